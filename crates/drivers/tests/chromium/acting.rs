@@ -181,3 +181,10 @@ fn a_disabled_button_that_lets_the_pointer_through_is_not_covered() {
     let button = tab.shown.widgets().iter().find(|widget| widget.name == "Off").unwrap();
     assert!(button.disabled && !button.covered);
 }
+
+#[test]
+fn a_dropped_file_that_nothing_takes_does_not_replace_the_page() {
+    let mut tab = TestTab::open("rare.html");
+    tab.act("No upload here", Gesture::DropFile);
+    assert!(tab.shown.url.ends_with("rare.html") && tab.shown.popups == 0, "{}", tab.shown.url);
+}

@@ -13,7 +13,7 @@ pub enum MoveIntent {
     Other,
     /// Follows a link of a menu, a sidebar or a bar of tabs.
     OpenArea,
-    /// Follows any other link that is not one of the content's rows.
+    /// Follows any other link, unless that leads to the record in its row.
     Navigate,
     /// Leads to a form that makes a record.
     Make,
@@ -32,6 +32,17 @@ pub enum MoveIntent {
     /// Answers a question with yes.
     Confirm,
     ChangeLanguage,
+}
+
+impl MoveIntent {
+    /// Whether it opens a page or a form, or makes a record.
+    pub fn leads_to_work(self) -> bool {
+        matches!(self, Self::OpenArea | Self::Navigate | Self::Make | Self::SendNew)
+    }
+
+    pub fn is_odd(self) -> bool {
+        matches!(self, Self::SendOddValue | Self::SearchOddValue)
+    }
 }
 
 /// What a page is for, as far as that lowers the worth of its moves.
@@ -65,8 +76,14 @@ pub fn of_press(observed: &ObservedScreen, handle: Handle) -> MoveIntent {
         if is_data { Default::default() } else { (Meanings::of(name), Labels::of(name)) };
     let route = Route::of(&widget.link);
     let is_link = widget.link.starts_with("http") && !widget.link.ends_with('#');
+    // A table of contents is worded like the sections that it lists.
+    let is_anchor = widget.link.split_once('#').is_some_and(|(page, place)| {
+        !place.is_empty() && !place.contains('/') && observed.snapshot.url.split('#').next() == Some(page)
+    });
     if meanings.contains(DELETE) {
         MoveIntent::Remove
+    } else if is_anchor && observed.snapshot.enclosing(handle, Role::Row).is_some() {
+        MoveIntent::Other
     } else if labels.contains(Labels::LANGUAGE) && language_in_use(&observed.snapshot, handle).is_some() {
         MoveIntent::ChangeLanguage
     } else if !is_data
@@ -85,7 +102,7 @@ pub fn of_press(observed: &ObservedScreen, handle: Handle) -> MoveIntent {
         && observed.snapshot.enclosing(handle, Role::Footer).is_none()
     {
         MoveIntent::OpenArea
-    } else if is_link && !observed.identity(handle).repeats {
+    } else if is_link && !(observed.identity(handle).repeats && (is_data || route.has_id())) {
         MoveIntent::Navigate
     } else if !meanings.contains(BACK_OUT)
         && (widget.submits || labels.intersects(Labels::CONFIRM | Labels::SEND))

@@ -63,7 +63,7 @@ pub struct Move {
     pub class: ValueClass,
     /// How the fields are filled first.
     pub filling: Option<Filling>,
-    /// Equal for the moves that fill in one form.
+    /// Equal for the moves that fill in one form, and for those that open one.
     pub form: Digest,
     pub intent: MoveIntent,
     /// Whether it may make a record with no made-up word in its name, which no replay could tell from its like.
@@ -241,6 +241,10 @@ impl<'a> MoveList<'a> {
         let added = self.add_on(handle, Gesture::Click, kind, prior);
         if kind != MoveKind::Send || intent == MoveIntent::Remove {
             added.intent = intent;
+        }
+        if intent == MoveIntent::Make {
+            added.form =
+                Digest::of(&mask(&widget.name)).text(&Route::of(&widget.link).last_words().join("/"));
         }
         if let Some(situation) = situation {
             (added.id, added.looks) = (added.id.and(situation), added.looks.and(situation));

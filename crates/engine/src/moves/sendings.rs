@@ -2,15 +2,15 @@
 
 use statewalk_model::Route;
 use statewalk_model::records::says_make;
-use statewalk_model::words::{DELETE, Meanings};
+use statewalk_model::words::{DELETE, Labels, Meanings, word_count};
 use statewalk_ui::text::mask;
 use statewalk_ui::{Digest, Gesture, Handle, Role, ValueClass, Widget};
 
 use super::{Move, MoveIntent, MoveKind, MoveList};
 use crate::forms::values::{FieldRequirements, OddValue, has_limits, takes_any_text, to_type_back};
 use crate::forms::{
-    Filling, TickedRows, choices, fields, is_required, only_filters, row_boxes, says_send, scope_of,
-    searches, typed_fields,
+    Filling, TickedRows, choices, fields, is_required, label_of, only_filters, row_boxes, says_send,
+    scope_of, searches, typed_fields,
 };
 use crate::history::widget_key;
 
@@ -19,6 +19,7 @@ const FEW_FIELDS: f32 = 5.0;
 /// This many of a form's fields get odd values, and the first of them before the others.
 const MOST_ODD_FIELDS: usize = 4;
 const MOST_LIST_ACTIONS: usize = 4;
+const MOST_SENDING_WORDS: usize = 5;
 
 impl MoveList<'_> {
     pub(super) fn add_sendings_by_button(&mut self, button: Handle, scope: Handle) {
@@ -40,7 +41,9 @@ impl MoveList<'_> {
         }
         // A button of the page's frame has no part in the content's fields.
         let is_apart = scope == Handle::ROOT && snapshot.in_furniture(button);
-        let sends = widget.submits || (says_send(&widget.name) && !is_apart);
+        // "Apply bold formatting to the selection" is a tool, though it begins like a button that sends.
+        let is_short = word_count(&widget.name) <= MOST_SENDING_WORDS;
+        let sends = widget.submits || (says_send(&widget.name) && is_short && !is_apart);
         if sends && !Meanings::of(&widget.name).contains(DELETE) {
             let is_first = self.sent_scopes.insert(scope);
             self.add_job(button, scope, is_first, belonging);
@@ -60,7 +63,7 @@ impl MoveList<'_> {
         let (snapshot, click) = (&self.observed.snapshot, &Gesture::Click);
         let mut kept = typed_fields(snapshot, scope).map(|(_, field)| field).filter(|field| !searches(field));
         let Some(first) = kept.clone().next() else { return };
-        if snapshot.in_furniture(scope) {
+        if snapshot.in_furniture(scope) || Labels::SEARCH.are_in(&snapshot[button].name) {
             return;
         }
         if first.value.is_empty() || says_make(&snapshot[button].name) {
@@ -139,10 +142,14 @@ impl MoveList<'_> {
         prior: f32,
     ) -> &mut Move {
         let complaints = if filling == Filling::VALID { self.complaints(sender) } else { Digest::default() };
-        let form = self.form_of(sender);
+        let (form, is_in_form) =
+            (self.form_of(sender), self.observed.snapshot.enclosing(sender, Role::Form).is_some());
         let added = self.add_on(sender, gesture.clone(), MoveKind::Send, prior);
         (added.filling, added.form) = (Some(filling), form);
-        added.id = filling.added_to(added.id.text("filled")).and(complaints).and(form);
+        added.id = filling.added_to(added.id.text("filled")).and(complaints);
+        if is_in_form {
+            added.id = added.id.and(form);
+        }
         added.family = filling.added_to(added.family).and(complaints);
         added.sort = filling.added_to(added.sort.text("filled"));
         added.looks = filling.added_to(added.looks).and(complaints);
@@ -151,13 +158,11 @@ impl MoveList<'_> {
 
     /// A form is known by its first field and by its page. One in a header is the same on every page.
     fn form_of(&mut self, sender: Handle) -> Digest {
-        let (observed, snapshot) = (self.observed, &self.observed.snapshot);
+        let snapshot = &self.observed.snapshot;
         *self.forms.entry(sender).or_insert_with(|| {
             let scope = scope_of(snapshot, sender).unwrap_or(sender);
-            let first = observed
-                .identity(fields(snapshot, scope).next().map_or(sender, |(first, _)| first))
-                .control
-                .0;
+            let first = fields(snapshot, scope).next().map_or(&snapshot[sender], |(_, first)| first);
+            let first = Digest::of(&mask(&label_of(first)));
             let is_anywhere = snapshot.in_furniture(scope) || snapshot[scope].role != Role::Form;
             if is_anywhere { first } else { first.text(&Route::of(&snapshot.url).last_words().join("/")) }
         })

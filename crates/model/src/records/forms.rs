@@ -16,7 +16,9 @@ pub fn searches(widget: &Widget) -> bool {
         Labels::SEARCH.are_in(text)
             || ["look up", "lookup", "start typing"].iter().any(|words| text.to_lowercase().contains(words))
     };
-    let is_search = |field: &Field| field.kind == "search" || says_so(&field.placeholder);
+    let is_search = |field: &Field| {
+        field.kind == "search" || ["q", "query"].contains(&&*field.key) || says_so(&field.placeholder)
+    };
     says_so(&widget.name) || widget.field.as_deref().is_some_and(is_search)
 }
 

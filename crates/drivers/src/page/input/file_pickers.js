@@ -1,5 +1,6 @@
 // Stands in for the pickers of the File System Access API, which no driver can answer. The handles are real ones, in
 // the origin's private file system, so the app reads and writes as usual and touches none of the user's files.
+// It also keeps a dropped file from replacing the page.
 
 import { unhidden } from "../core/dom.js";
 import { intercept, listen, native } from "../core/natives.js";
@@ -40,6 +41,13 @@ intercept(window, "showOpenFilePicker", (_original, _self, [options]) => new nat
   listen(input, "cancel", () => reject(new DOMException("The user aborted a request.", "AbortError")));
   input.click();
 }));
+
+// The browser would leave the app to show a dropped file that nothing on the page has taken.
+for (const type of ["dragover", "drop"]) {
+  listen(window, type, (event) => {
+    if (/** @type {DragEvent} */ (event).dataTransfer?.types.includes("Files")) event.preventDefault();
+  });
+}
 
 intercept(window, "showSaveFilePicker", (_original, _self, [options]) =>
   inPickedFolder((folder) => folder.getFileHandle(options?.suggestedName || `sample${extensionsOf(options)[0] ?? ".txt"}`, { create: true })));

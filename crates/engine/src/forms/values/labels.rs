@@ -120,7 +120,11 @@ pub fn takes_any_text(widget: &Widget) -> bool {
         "" | "text" => {
             let is_free =
                 || by_label(&english_label(widget)).is_none_or(|value| ["{}", "Tester"].contains(&value));
-            field.pattern.is_empty() && field.max_length.is_none_or(|most| most > 10) && is_free()
+            let has_format = !widget.value.is_empty() && !widget.value.contains(char::is_alphabetic);
+            !has_format
+                && field.pattern.is_empty()
+                && field.max_length.is_none_or(|most| most > 10)
+                && is_free()
         }
         _ => false,
     })

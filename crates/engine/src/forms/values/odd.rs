@@ -63,7 +63,12 @@ impl OddValue {
 fn keywords(snapshot: &Snapshot, field: Handle) -> Vec<&str> {
     let widget = &snapshot[field];
     let help = widget.field.iter().flat_map(|field| [&field.placeholder, &field.description]);
-    let texts = help.chain([&widget.value]).chain(snapshot.top().map(|(_, other)| &other.name));
+    // A sentence may end in a colon too.
+    let on_page = snapshot
+        .top()
+        .map(|(_, other)| &other.name)
+        .filter(|name| !(name.ends_with(':') && name.contains(' ')));
+    let texts = help.chain([&widget.value]).chain(on_page);
     let found = texts.filter(|text| text.contains(':')).flat_map(|text| KEYWORD.captures_iter(text));
     found.filter_map(super::captured).unique().take(MOST_KEYWORDS).collect()
 }

@@ -376,6 +376,7 @@ impl NavigationGraph {
                 let expected =
                     exact.or(screen_move.edge).or(if screen_move.tries == 0 { stats.edge } else { None });
                 if !matches!(stats.kind, MoveKind::Return | MoveKind::SignOut)
+                    && !stats.intent.is_odd()
                     && let Some(edge) = expected
                 {
                     let last_real = if edge.is_real { Some(id.move_id) } else { arrival.last_real };

@@ -29,16 +29,17 @@ const NAVIGATE: f32 = 1.6;
 const CHANGE: f32 = 1.5;
 /// Removing, before and in the last part of a run.
 const REMOVE_EARLY: f32 = 0.15;
-const REMOVE_LATE: f32 = 3.0;
+const REMOVE_LATE: f32 = 2.0;
 /// An odd value tells nothing in a form that is refused anyway.
-const ODD_TOO_EARLY: f32 = 0.05;
-const ODD_IN_FIRST_PART: f32 = 0.4;
+const ODD_TOO_EARLY: f32 = 0.03;
+const ODD_SEARCH: f32 = 0.6;
+const ODD_IN_FIRST_PART: f32 = 0.25;
 
 /// Odd values wait for this share of a run, and removing waits for the second.
 const FIRST_PART: f32 = 0.4;
 const LAST_PART: f32 = 0.7;
 /// An app's search boxes mostly share their code, so after this many odd searches the next is worth half.
-const HALVING_SEARCHES: f32 = 30.0;
+const HALVING_SEARCHES: f32 = 15.0;
 const MOST_RETRIES: u32 = 2;
 /// For this many moves after a record has been made, its own links come first. One with an odd value is only opened.
 const MOVES_ON_RECORD: u32 = 4;
@@ -46,7 +47,7 @@ const MOVES_ON_ODD_RECORD: u32 = 2;
 
 #[derive(Default)]
 struct FormStats {
-    is_accepted: bool,
+    times_accepted: u32,
     /// How many kinds of record there were when it was last refused, and how often that has been.
     refused: Option<(u32, u32)>,
 }
@@ -65,6 +66,7 @@ pub struct JobInProgress {
 #[derive(Default)]
 pub struct JobPriorities {
     forms: HashMap<Digest, FormStats>,
+    opened_forms: HashSet<Digest>,
     kinds_made: u32,
     odd_searches: u32,
     /// The words of the records that were the first of their kinds, oldest first.
@@ -82,22 +84,25 @@ impl JobPriorities {
     /// likely it is to bring novelty.
     pub fn urgency(&self, stats: &MoveStats, nearness: f32, promise: f32) -> f32 {
         let form = self.forms.get(&stats.form);
-        let is_accepted = form.is_some_and(|form| form.is_accepted);
+        let is_accepted = form.is_some_and(|form| form.times_accepted > 0);
         let odd_share = if self.progress < FIRST_PART { ODD_IN_FIRST_PART } else { 1.0 };
         match stats.intent {
             MoveIntent::SendNew if form.is_none() => SEND_NEW * promise.sqrt(),
-            MoveIntent::SendNew if is_accepted => CHANGE * promise.sqrt(),
-            MoveIntent::Make => MAKE * promise.sqrt(),
+            MoveIntent::SendNew if form.is_some_and(|form| form.times_accepted == 1) => {
+                CHANGE * promise.sqrt()
+            }
+            MoveIntent::Make if !self.opened_forms.contains(&stats.form) => MAKE * promise.sqrt(),
             MoveIntent::OpenArea if promise > FAMILIAR => OPEN_AREA * (nearness * promise).sqrt(),
-            MoveIntent::Navigate => NAVIGATE * nearness * promise,
+            MoveIntent::Navigate => NAVIGATE * nearness.sqrt() * promise,
             MoveIntent::Edit | MoveIntent::SendChange | MoveIntent::ActOnRows => {
                 CHANGE * nearness.sqrt() * promise
             }
-            MoveIntent::Remove if self.progress > LAST_PART => REMOVE_LATE * promise.sqrt(),
+            MoveIntent::Remove if self.progress > LAST_PART => REMOVE_LATE * promise,
             MoveIntent::SendOddValue if !is_accepted => ODD_TOO_EARLY,
-            MoveIntent::SendOddValue => odd_share * promise.sqrt(),
+            MoveIntent::SendOddValue => odd_share * nearness * promise,
             MoveIntent::SearchOddValue => {
-                odd_share * promise.sqrt() / (1.0 + self.odd_searches as f32 / HALVING_SEARCHES)
+                ODD_SEARCH * odd_share * nearness * promise
+                    / (1.0 + self.odd_searches as f32 / HALVING_SEARCHES)
             }
             _ => nearness * promise,
         }
@@ -105,6 +110,10 @@ impl JobPriorities {
 
     /// The factor on any score of the move.
     pub fn restraint(&self, stats: &MoveStats) -> f32 {
+        // In any other state, a valid value does as well.
+        if stats.intent.is_odd() && stats.tries > 0 {
+            return 0.0;
+        }
         let is_early = stats.intent == MoveIntent::Remove && self.has_written && self.progress <= LAST_PART;
         if is_early { REMOVE_EARLY } else { 1.0 }
     }
@@ -114,7 +123,7 @@ impl JobPriorities {
         let form = self
             .forms
             .get(&stats.form)
-            .filter(|form| stats.intent == MoveIntent::SendNew && !form.is_accepted);
+            .filter(|form| stats.intent == MoveIntent::SendNew && form.times_accepted == 0);
         let is_due = |(kinds, times)| kinds < self.kinds_made && times <= MOST_RETRIES;
         if form.and_then(|form| form.refused).is_some_and(is_due) { SEND_AGAIN } else { 0.0 }
     }
@@ -122,7 +131,7 @@ impl JobPriorities {
     /// Whether [`Self::retry`] may yet give the move a worth.
     pub fn may_retry(&self, stats: &MoveStats) -> bool {
         stats.intent == MoveIntent::SendNew
-            && self.forms.get(&stats.form).is_none_or(|form| !form.is_accepted)
+            && self.forms.get(&stats.form).is_none_or(|form| form.times_accepted == 0)
     }
 
     /// What a move is worth as the next part of the worker's job, as a multiple of an untried one. `is_revealed` says
@@ -194,9 +203,12 @@ impl JobPriorities {
 
     pub fn learn(&mut self, job: &mut JobInProgress, made: &Move, is_first_try: bool, result: &MoveResult) {
         self.has_written |= result.seen.wrote;
+        if made.intent == MoveIntent::Make {
+            self.opened_forms.insert(made.form);
+        }
         if made.filling.is_some_and(|filling| filling.is_valid()) {
             let form = self.forms.entry(made.form).or_default();
-            form.is_accepted |= result.is_accepted;
+            form.times_accepted += u32::from(result.is_accepted);
             if !result.is_accepted {
                 form.refused = Some((self.kinds_made, form.refused.map_or(1, |(_, times)| times + 1)));
             }

@@ -24,6 +24,8 @@ const NEW_MARKUP: f32 = 0.3;
 
 // In steps.
 const LOAD_COST: u32 = 2;
+/// A way that sends a form leaves data behind, so it is taken only where there is no other nearby.
+const SENDING_COST: u32 = 6;
 const RESET_COST: u32 = 10;
 
 impl GuidedStrategy {
@@ -131,6 +133,7 @@ impl GuidedStrategy {
         self.extend_path(route_step, here.as_ref().filter(|here| is_hidden && !here.position.has_new_move));
         let relative_cost = self.timing.add(result.time, result.steps);
         let cost = (result.steps.max(1) + LOAD_COST * u32::from(seen.loaded)).max(relative_cost as u32);
+        let cost = cost + SENDING_COST * u32::from(result.is_accepted && seen.wrote);
         // Where a session ran out, the move did not lead there.
         let reached = if seen.signed_in { None } else { here.as_ref() };
         let edge =
@@ -157,7 +160,8 @@ impl GuidedStrategy {
             self.graph.connect(from, id, edge);
         }
         if let Some((address, edge)) = self.address_reached(&before, made, result).zip(edge) {
-            self.graph.add_address(address, edge);
+            let cost = if result.seen.wrote { 1 + LOAD_COST } else { edge.cost };
+            self.graph.add_address(address, GraphEdge { cost, ..edge });
         }
         let move_id = id.move_id;
         if !seen.only_reveals || self.graph.stats(move_id).kind == MoveKind::Edit {
@@ -173,7 +177,9 @@ impl GuidedStrategy {
         let shown = self.current.here.iter().flat_map(|here| &here.moves).map(|each| each.id);
         self.current.revealed = shown.filter(|id| !known.contains(id)).collect();
         self.current.has_dragged = made.action.gesture == Gesture::Drag;
-        self.learn_effects(&before, index, result);
+        if !made.intent.is_odd() {
+            self.learn_effects(&before, index, result);
+        }
         self.tick_off(move_id);
         let WorkerState { own, here, route, .. } = &mut self.current;
         self.experiments.learn(own, &before, made, here.as_ref(), route.is_empty());
@@ -192,17 +198,20 @@ impl GuidedStrategy {
         }
     }
 
-    /// The address, if a plain link has loaded it: opening it does the same. One with an id names data, which a
-    /// fresh server may lack. A made-up word is no such id, since a replay makes that record first.
+    /// The address of a page that has been loaded, if opening it does the same. That is so if a plain link has led to it,
+    /// or if the page links to itself. One with an id names data, which a fresh server may lack. A made-up word is no
+    /// such id, since a replay makes that record first.
     fn address_reached(&self, before: &CurrentScreen, made: &Move, result: &MoveResult) -> Option<String> {
-        let link = &before.observed.snapshot[made.action.target?].link;
         let now = &self.current.here.as_ref().filter(|here| here.may_return)?.observed.snapshot;
-        let is_plain =
-            result.seen.loaded && !result.seen.wrote && !result.seen.has_failed() && *link == now.url;
+        if !result.seen.loaded || result.seen.has_failed() || now.window != WindowKind::Main {
+            return None;
+        }
+        let is_followed = !result.seen.wrote && made.link(&before.observed.snapshot) == now.url;
+        let is_linked = || !now.url.contains('?') && now.usable().any(|(_, widget)| widget.link == now.url);
         let without_own_words =
-            own_words(link).fold(link.clone(), |address, word| address.replace(word, "word"));
-        (is_plain && now.window == WindowKind::Main && !Route::of(&without_own_words).has_id())
-            .then(|| without_origin(link).to_owned())
+            own_words(&now.url).fold(now.url.clone(), |url, word| url.replace(word, "word"));
+        let is_lasting = !Route::of(&without_own_words).has_id();
+        (is_lasting && (is_followed || is_linked())).then(|| without_origin(&now.url).to_owned())
     }
 
     fn count(&mut self, before: &CurrentScreen, index: usize, result: &MoveResult, novelty: f32) {

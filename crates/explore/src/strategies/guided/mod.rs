@@ -325,14 +325,19 @@ impl GuidedStrategy {
         let mut route = if goes_on && !is_diverted { old.clone() } else { VecDeque::new() };
         let mut prospect = if route.is_empty() { local_score } else { UNTRIED };
         if route.is_empty() && !is_rich {
-            let discounted = |score: f32, cost: u32| {
-                score
-                    / (1.0 + cost as f32 / if score > UNTRIED { HALVING_COST_OF_JOBS } else { HALVING_COST })
+            let discounted = |score: f32, cost: u32, halving: f32| score / (1.0 + cost as f32 / halving);
+            let score = |id: ScreenMoveId, cost, last_real| {
+                let stats = self.graph.stats(id.move_id);
+                let is_worth_a_trip = stats.tries == 0 && stats.intent.leads_to_work();
+                let halving = if is_worth_a_trip { HALVING_COST_OF_JOBS } else { HALVING_COST };
+                if Some(id) == missed_goal {
+                    0.0
+                } else {
+                    discounted(self.score(id, last_real, 0.0), cost, halving)
+                }
             };
-            let score = |id, cost, last_real| {
-                if Some(id) == missed_goal { 0.0 } else { discounted(self.score(id, last_real, 0.0), cost) }
-            };
-            let is_hopeless = |cost, best: f32| discounted(highest, cost) <= best.max(local_score);
+            let is_hopeless =
+                |cost, best: f32| discounted(highest, cost, HALVING_COST_OF_JOBS) <= best.max(local_score);
             let (node, last_real) = (here.position.node, self.current.last_real);
             let found = self.graph.best_route(node, here.may_open, last_real, score, is_hopeless);
             if let Some(better) = found.filter(|(score, _)| score * 0.9 > local_score) {
