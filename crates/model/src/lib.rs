@@ -6,8 +6,8 @@
 //! from the whole trace first, and so gives the same screens and states for episodes in any order.
 //!
 //! A rebuild can also write the [`StepLog`], which says what each step did. The [`GraphView`]s, the
-//! [`EventFlowGraph`], the [comparison](compare) of two runs, the coverage [`criteria`] and the CTL [`queries`] are all read from that log.
-//! A planner learns from the same pass, through [`moves`].
+//! [`EventFlowGraph`], the [comparison](compare) of two runs, the coverage [`criteria`] and the CTL [`queries`] are all
+//! read from that log. A planner learns from the same pass, through [`moves`].
 //!
 //! States say where the user is, and [`records`] say what the app is for.
 

@@ -90,7 +90,7 @@ impl RunReport {
             .then(|| cause.map_or("the run could not go on", |note| &note.message))
     }
 
-    /// Returns a sentence each on the records that were made, the model's accuracy and code coverage, where that is known.
+    /// Returns a sentence each on the records made, the model's accuracy and code coverage, where that is known.
     pub fn measures(&self) -> Vec<String> {
         let PredictionAccuracy { predicted, repeated } = self.analysis.model.accuracy();
         let mut sentences = Vec::new();

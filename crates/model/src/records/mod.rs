@@ -1,7 +1,7 @@
 //! The kinds of thing that the app keeps, such as issues or posts, and the records of them that a run has made.
 //!
-//! Every form is filled in with a made-up word. A record has been made once the app shows that word as its own text, and
-//! the word then says where the record is listed, opened, changed and removed.
+//! Every form is filled in with a made-up word. A record has been made once the app shows that word as its own text.
+//! The word then says where the record is listed, opened, changed and removed.
 
 mod forms;
 mod naming;

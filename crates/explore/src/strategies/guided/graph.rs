@@ -309,8 +309,8 @@ impl NavigationGraph {
         &self.addresses[address.0].0
     }
 
-    /// A link to the address has led along the edge. The shortest address of a screen is its plainest, and any
-    /// other is better than one that has failed.
+    /// A link to the address has led along the edge. The shortest address of a screen is its plainest, and
+    /// any other is better than one that has failed.
     pub fn add_address(&mut self, address: String, edge: GraphEdge) {
         let (screen, edge) = (self.nodes[edge.to.0].screen, Some(GraphEdge { cost: edge.cost + 1, ..edge }));
         let known = self.addresses.entry(screen).or_insert_with(|| (address.clone(), edge));

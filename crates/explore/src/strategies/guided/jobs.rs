@@ -188,8 +188,8 @@ impl JobPriorities {
         if is_due { USE_RECORD * each.prior } else { 0.0 }
     }
 
-    /// Of the rows that offer one move, the highest is taken. The first record of a kind has had most done to it, and so
-    /// is the best way on and the last to be removed. The app's own records are removed only if the run has none.
+    /// Of the rows that offer one move, the highest is taken. The first record of a kind has had most done to it, and
+    /// so is the best way on. The app's own records are removed only if the run has none.
     pub fn row_rank(&self, here: &CurrentScreen, each: &Move) -> usize {
         let word = each.action.target.and_then(|target| here.observed.own_word_at(target));
         let place = word.map(|word| self.first_records.iter().rev().position(|first| first == word));

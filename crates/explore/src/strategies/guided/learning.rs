@@ -198,9 +198,9 @@ impl GuidedStrategy {
         }
     }
 
-    /// The address of a page that has been loaded, if opening it does the same. That is so if a plain link has led to it,
-    /// or if the page links to itself. One with an id names data, which a fresh server may lack. A made-up word is no
-    /// such id, since a replay makes that record first.
+    /// The address of a page that has been loaded, if opening it does the same. That is so if a plain link has led to
+    /// it, or if the page links to itself. One with an id names data, which a fresh server may lack. A made-up word is
+    /// no such id, since a replay makes that record first.
     fn address_reached(&self, before: &CurrentScreen, made: &Move, result: &MoveResult) -> Option<String> {
         let now = &self.current.here.as_ref().filter(|here| here.may_return)?.observed.snapshot;
         if !result.seen.loaded || result.seen.has_failed() || now.window != WindowKind::Main {
