@@ -51,7 +51,8 @@ pub fn refusals(unsent: &Snapshot, shown: &Snapshot) -> Vec<Handle> {
     let known: HashSet<&str> = unsent.widgets().iter().map(|widget| widget.name.as_str()).collect();
     let is_refusal = |&(handle, widget): &(Handle, &Widget)| {
         let is_alert = || widget.role == Role::Alert || shown.enclosing(handle, Role::Alert).is_some();
-        matches!(widget.role, Role::Text | Role::Alert | Role::Heading)
+        // A toast listens for the pointer, and so is an element.
+        matches!(widget.role, Role::Text | Role::Alert | Role::Heading | Role::Element)
             && (!known.contains(widget.name.as_str()) || is_alert())
             && Labels::REFUSAL.are_in(&widget.name)
     };

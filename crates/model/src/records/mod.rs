@@ -35,9 +35,10 @@ impl Job {
 pub struct RecordKind {
     /// The labels of the fields of the form that makes one.
     pub fields: IndexSet<String>,
-    pub made_on: BTreeSet<ScreenId>,
-    pub listed_on: BTreeSet<ScreenId>,
-    pub shown_on: BTreeSet<ScreenId>,
+    /// The screens are in the order in which one was first seen there.
+    pub made_on: IndexSet<ScreenId>,
+    pub listed_on: IndexSet<ScreenId>,
+    pub shown_on: IndexSet<ScreenId>,
     pub finished: BTreeSet<Job>,
     /// How many the run has made.
     pub made: usize,

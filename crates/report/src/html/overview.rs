@@ -1,7 +1,5 @@
 //! Prepares the overview: how the run progressed, what it did with each kind of record, and what it did not try.
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
 use statewalk_model::records::{Job, RecordKind};
 use statewalk_model::{ControlUsage, Model, ProgressPoint, RunAnalysis, ScreenId};
@@ -65,16 +63,16 @@ fn points(report: &RunReport, progress: &[ProgressPoint], measure: fn(&ProgressP
 }
 
 fn record_kinds(model: &Model) -> Vec<RecordKindRow> {
-    let first = |screens: &BTreeSet<ScreenId>| {
-        let first = screens.iter().map(|id| &model.screens[id]).min_by_key(|screen| screen.number)?;
-        Some((first.number, name(&first.name)))
+    let named = |screen: Option<&ScreenId>| {
+        let screen = &model.screens[screen?];
+        Some((screen.number, name(&screen.name)))
     };
     let row = |(kind_name, kind): (&String, &RecordKind)| RecordKindRow {
         name: name(kind_name),
         fields: name(&kind.fields.iter().join(", ")),
         made: kind.made,
         finished: Job::ALL.map(|job| kind.finished.contains(&job)),
-        screens: [first(&kind.made_on), first(&kind.listed_on)],
+        screens: [named(kind.made_on.first()), named(kind.listed_on.first())],
     };
     model.records.kinds.iter().map(row).collect()
 }

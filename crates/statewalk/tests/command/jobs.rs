@@ -1,5 +1,7 @@
 //! Finishing an app's jobs: records, forms that must be corrected, odd values, and the user's focus.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use serde_json::{Value, json};
 use statewalk_testkit::{App, Reply, StaticSite};
 
@@ -73,4 +75,23 @@ fn a_focus_is_explored_first_and_one_that_fits_nothing_is_named() {
     assert_eq!(texts(&run["notes"], "kind"), ["focus"]);
     let refused = TestWorkspace::new().run(&["demo", "--focus", "x", "--strategy", "bfs"]);
     refused.refuses(2, &["only the guided strategy can keep to a focus"]);
+}
+
+#[test]
+fn a_failure_whose_way_was_open_only_once_is_reproduced_from_its_address() {
+    let is_used = AtomicBool::new(false);
+    let app = App::serve(move |request| match request.address.as_str() {
+        "/blocked" => {
+            is_used.store(true, Ordering::Relaxed);
+            Reply::new(
+                200,
+                "<h1>Blocked</h1><button onclick='throw new Error(`planted`)'>Block more</button>",
+            )
+        }
+        _ if is_used.load(Ordering::Relaxed) => Reply::new(200, "<h1>Home</h1><button>Rest</button>"),
+        _ => Reply::new(200, "<h1>Home</h1><a href=/blocked>Block</a>"),
+    });
+    let finding = &TestWorkspace::new().explored(&app.url(), "20", &["--fail-fast"], 1)["findings"][0];
+    assert_eq!(texts(&finding["steps"], "description"), ["Open /blocked", "Click the \"Block more\" button"]);
+    assert_eq!(finding["reproduced"], 3);
 }

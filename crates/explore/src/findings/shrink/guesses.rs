@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use statewalk_engine::{EditScope, PathStep, StepHistory, drop_zones};
-use statewalk_model::{Model, ObservedScreen};
-use statewalk_ui::{Abilities, Action, Gesture, Path, Step};
+use statewalk_model::{Model, ObservedScreen, Route};
+use statewalk_ui::text::without_origin;
+use statewalk_ui::{Abilities, Action, Gesture, Path, Step, WindowKind};
 
 /// In a path up to this long, every run of steps is tried for removal.
 pub const SHORT: usize = 12;
@@ -41,6 +42,16 @@ pub fn short_cuts(model: &Model, history: &StepHistory) -> Vec<CandidatePath> {
     cuts.extend(aimed_drags(history));
     cuts.sort_by_key(Vec::len);
     cuts
+}
+
+/// The steps on the last page, after opening its address. The way there may have been open only once, as the way to a
+/// list of blocked users is by blocking the only other user.
+pub fn from_address(history: &StepHistory) -> Option<CandidatePath> {
+    let page = &history.0.last()?.before.snapshot;
+    let arrival = history.0.iter().rposition(|taken| taken.before.snapshot.url != page.url)? + 1;
+    let open = Action::global(Gesture::Open { address: without_origin(&page.url).to_owned() });
+    let can_open = page.has_browser() && page.window == WindowKind::Main && !Route::of(&page.url).has_id();
+    can_open.then(|| [vec![open.into()], history.path_steps(arrival..history.len())].concat())
 }
 
 /// The history with one stretch replaced by a shorter way that the model knows: to the same state, or from

@@ -12,7 +12,7 @@ use statewalk_engine::{
 };
 use statewalk_ui::{Action, Digest, Failure, Gesture};
 
-use guesses::{CandidatePath, SHORT, detours, short_cuts};
+use guesses::{CandidatePath, SHORT, detours, from_address, short_cuts};
 use probabilities::StepProbabilities;
 
 /// A path may rely on data that relies on other data, this many times over.
@@ -44,7 +44,9 @@ impl<'s, 'a> Shrinker<'s, 'a> {
                 // Waiting is slow, so few candidates get it.
                 let cuts = short_cuts(&self.session.recorder().model, history);
                 let cuts = cuts.into_iter().take(if waits { 2 } else { usize::MAX });
-                if let Some(found) = self.first_that_fails(cuts.chain([whole]), usize::MAX)? {
+                if let Some(found) =
+                    self.first_that_fails(cuts.chain([whole]).chain(from_address(history)), usize::MAX)?
+                {
                     return Ok(Some(found));
                 }
             }
