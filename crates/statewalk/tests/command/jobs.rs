@@ -16,7 +16,7 @@ fn explore_nursery(workspace: &TestWorkspace, variant: &str, flags: &[&str], sta
 #[test]
 fn a_record_is_made_opened_changed_and_removed_on_screens_of_their_own() {
     let workspace = TestWorkspace::new();
-    let run = explore_nursery(&workspace, "", &["--steps", "150"], 0);
+    let run = explore_nursery(&workspace, "empty", &["--steps", "200"], 0);
     let kind = &run["records"][0];
     assert_eq!((&kind["kind"], &kind["fields"]), (&json!("plant"), &json!(["Label", "Remark"])), "{run:#}");
     assert_eq!(kind["finished"], json!(["make", "open", "change", "remove"]));
