@@ -166,7 +166,7 @@ def speed_case(size: int, scratch: Path) -> str:
     own.write_text(by_cases(successors, [0]) + "DEFINE first := state = 1;\n" + spec, encoding="utf-8")
     bits.write_text(by_bits(successors) + spec, encoding="utf-8")
     expect(ours(own) == nusmv(bits)[0] == [True], "the verdicts differ")
-    bench = ["cargo", "bench", "--quiet", "--locked", "-p", "statewalk-verify", "--bench", "checking", "--", own]
+    bench = ["cargo", "bench", "--quiet", "--locked", "-p", "statewalk-ctl", "--bench", "checking", "--", own]
     checking = float(subprocess.check_output(bench, cwd=HERE))
     theirs = statistics.median(nusmv(bits)[1] for _ in range(3))
     whole = [statistics.median(seconds_of(work) for _ in range(3)) for work in (partial(ours, own), partial(nusmv, bits))]

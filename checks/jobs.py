@@ -7,17 +7,15 @@ import argparse
 import os
 import shutil
 import sqlite3
+import subprocess
 import sys
-import tempfile
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from check import HERE, expect, score, statewalk
-from real_apps import RUNS, served
+from check import expect, score, statewalk
+from real_apps import APPS, RUNS, served
 
-# Gitea may run as another user, who cannot reach the home folder.
-APPS_HOME = Path(os.environ.get("APPS_HOME", Path(tempfile.gettempdir()) / "statewalk-apps"))
 GITEA_TABLES = {
     "repository": "repository",
     "file": "repository where is_empty = 0",
@@ -42,7 +40,7 @@ def explore(app: str, time: str, seed: str, *flags: str) -> dict:
 def gitea(seed: str, _: Path) -> str:
     os.environ["APP_PASSWORD"] = "admin-pass-1"
     result = explore("gitea", "5m", seed, "--username", "admin", "--password-env", "APP_PASSWORD")
-    data = APPS_HOME / "gitea/data/data"
+    data = Path(subprocess.check_output([APPS, "folder", "gitea"], text=True).strip()) / "data/data"
     with closing(sqlite3.connect(data / "gitea.db")) as database:
         made = [kind for kind, rows in GITEA_TABLES.items() if database.execute(f"select 1 from {rows}").fetchone()]
     if any(data.glob("gitea-repositories/*/*.wiki.git/refs/heads/*")):
@@ -65,7 +63,6 @@ def main() -> int:
     parser.add_argument("apps", nargs="*", metavar="APP", help=f"{' or '.join(cases)}; by default both")
     parser.add_argument("--seed", default="1")
     args = parser.parse_args()
-    os.environ.update(APPS_HOME=str(APPS_HOME), APPS_DEFS=str(HERE / "apps/modern"))
     return score((name, partial(case, args.seed)) for name, case in cases.items() if name in (args.apps or cases))
 
 

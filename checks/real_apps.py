@@ -40,6 +40,20 @@ def served(name: str) -> Iterator[str]:
             server.terminate()
 
 
+def listed(wanted: list[str]) -> list[tuple[str, str, str]]:
+    """The name, start path and login of each wanted app, or of all."""
+    rows = [line.split() for line in subprocess.check_output([APPS, "list"], text=True).splitlines()]
+    return [(row[0], row[3], row[5]) for row in rows if not wanted or row[0] in wanted]
+
+
+def sign_in(login: str) -> list[str]:
+    """The flags that sign in. The password goes into the environment."""
+    if login == "-":
+        return []
+    username, os.environ["APP_PASSWORD"] = login.split("/")
+    return ["--username", username, "--password-env", "APP_PASSWORD"]
+
+
 def listens(port: int) -> bool:
     with socket.socket() as client:
         return client.connect_ex(("127.0.0.1", port)) == 0
@@ -57,10 +71,7 @@ def pace(run: Path, seconds: float) -> list[int]:
 def app_case(name: str, start: str, login: str, args: argparse.Namespace, _: Path) -> str:
     run = RUNS / name
     shutil.rmtree(run, ignore_errors=True)
-    flags = ["--out", run, "--time", args.time, "--seed", args.seed, "--block-third-party"]
-    if login != "-":
-        username, os.environ["APP_PASSWORD"] = login.split("/")
-        flags += ["--username", username, "--password-env", "APP_PASSWORD"]
+    flags = ["--out", run, "--time", args.time, "--seed", args.seed, "--block-third-party", *sign_in(login)]
     with served(name) as origin:
         result = statewalk("explore", origin + start, *flags)[1]
     expect(result["stopped"] in ("time", "exhausted"), f"stopped by {result['stopped']}")
@@ -86,9 +97,7 @@ def main() -> int:
     parser.add_argument("--time", default="60s")
     parser.add_argument("--seed", default="1")
     args = parser.parse_args()
-    rows = [line.split() for line in subprocess.check_output([APPS, "list"], text=True).splitlines()]
-    return score((row[0], partial(app_case, row[0], row[3], row[5], args))
-                 for row in rows if not args.apps or row[0] in args.apps)
+    return score((app[0], partial(app_case, *app, args)) for app in listed(args.apps))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from check import HERE, SIGN_IN, Miss, expect, score, shop, statewalk, table
-from real_apps import APPS, served
+from real_apps import APPS, listed, served, sign_in
 
 KEPT = HERE.parent / "target/suites"
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
@@ -54,14 +54,10 @@ def passes_in_playwright(project: Path) -> None:
     expect(done.returncode == 0, f"Playwright fails; see {log}")
 
 
-def app_case(row: list[str], args: argparse.Namespace, _: Path) -> str:
-    name, start, login = row[0], row[3], row[5]
+def app_case(name: str, start: str, login: str, args: argparse.Namespace, _: Path) -> str:
     folder, flaky = emptied(name + "-reset" * args.reset), []
     run, suite, project = folder / "run", folder / "suite.json", folder / "playwright"
-    flags = ["--block-third-party"] + ["--reset", shlex.join([str(APPS), "reset", name])] * args.reset
-    if login != "-":
-        username, os.environ["APP_PASSWORD"] = login.split("/")
-        flags += ["--username", username, "--password-env", "APP_PASSWORD"]
+    flags = ["--block-third-party"] + ["--reset", shlex.join([str(APPS), "reset", name])] * args.reset + sign_in(login)
     with served(name) as origin:
         statewalk("explore", origin + start, "--out", run, "--time", "60s", "--seed", args.seed, *flags)
         made = statewalk("generate", run, "--out", suite)[1]
@@ -79,8 +75,7 @@ def app_case(row: list[str], args: argparse.Namespace, _: Path) -> str:
 
 
 def apps(args: argparse.Namespace) -> int:
-    rows = [line.split() for line in subprocess.check_output([APPS, "list"], text=True).splitlines()]
-    return score((row[0], partial(app_case, row, args)) for row in rows if row[0] in args.apps)
+    return score((app[0], partial(app_case, *app, args)) for app in listed(args.apps))
 
 
 def explored(variant: str, seed: int) -> Path:

@@ -62,7 +62,8 @@ pub fn explore(
     if let (Some(time), PersonRole::Absent) = (settings.time, settings.person) {
         cancel.set_deadline(Some(began + time + OVERTIME));
     }
-    let mut explored = unless_cancelled(explore_together(&mut lead, show));
+    let mut explored =
+        unless_cancelled(tracing::debug_span!("explore").in_scope(|| explore_together(&mut lead, show)));
     let (session, ms, is_cut_short) =
         (&mut lead.session, began.elapsed().as_millis() as u64, cancel.is_overdue());
     let stopped = match shared.stop_reason().unwrap_or(Interrupted) {

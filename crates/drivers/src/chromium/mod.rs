@@ -59,6 +59,7 @@ impl Chromium {
 
 impl Driver for Chromium {
     fn reset(&mut self) -> Result<()> {
+        let _span = tracing::debug_span!("reset").entered();
         self.observer.at_start = true;
         reset::reset(&mut self.browser)
     }
@@ -94,11 +95,12 @@ impl Driver for Chromium {
     }
 
     fn perform(&mut self, action: &Action) -> Result<ActionResult> {
+        let _span = tracing::debug_span!("input").entered();
         gestures::perform(&mut self.browser, &mut self.observer, action)
     }
 
     fn wait(&mut self) -> Result<bool> {
-        self.observer.wait(&mut self.browser)
+        tracing::debug_span!("load").in_scope(|| self.observer.wait(&mut self.browser))
     }
 
     fn hurry(&mut self, hurries: bool) {
@@ -117,6 +119,7 @@ impl Driver for Chromium {
 
     fn screenshot(&mut self) -> Result<Option<Vec<u8>>> {
         let Some(window) = self.browser.targets.responsive_top().cloned() else { return Ok(None) };
+        let _span = tracing::debug_span!("picture").entered();
         let params = json!({ "format": "jpeg", "quality": 45, "optimizeForSpeed": true });
         let reply =
             self.browser.call_within(SCREENSHOT_LIMIT, &window.session, "Page.captureScreenshot", params)?;

@@ -53,6 +53,7 @@ impl BrowserPages for Browser {
     }
 
     fn await_loading(&mut self) -> Result<()> {
+        let _span = tracing::debug_span!("load").entered();
         self.catch_up()?;
         if let Some((session, node)) = self.targets.pending.chooser.take() {
             choose_file(self, &session, node)?;

@@ -4,6 +4,7 @@
 import { withWorkingMethods } from "./core/builtins.js";
 import { frameIds, safe, unhidden } from "./core/dom.js";
 import { encode, intercept, native } from "./core/natives.js";
+import { takeOwnTime } from "./core/own_time.js";
 import { chooseFile, clearStorage, dragAsHtml, dropFile, insertText, openBridge, pageStatus } from "./input/bridge.js";
 import { aim, aimWheel, choose, filesAcceptedBy, focusOn, hasFocus, needsKeys, outlineOf, outlineOfFrame, throughFrame } from "./input/targeting.js";
 import { countOf, frameSelector, selectorOf } from "./reading/selectors.js";
@@ -34,7 +35,7 @@ const calls = {
     const learned = [...unreported].map((site) => [site, waitStats.get(site)]);
     unreported.clear();
     const url = /^about:\w+error/.test(unhidden(document).documentURI) ? "chrome-error:" : location.href;
-    return { url, widgets, learned, markup: freshMarkup.splice(0) };
+    return { url, widgets, learned, markup: freshMarkup.splice(0), own_time: takeOwnTime() };
   },
   /** Each script of the document, as its address or its text. */
   scripts: () => [...unhidden(document).scripts].map((script) => [script.src, script.src ? "" : script.text]),

@@ -34,7 +34,8 @@ macro_rules! modules {
 /// Every module of the script. The first is the entry, and the imports decide the order in which they run.
 const MODULES: &[linker::ScriptModule<'_>] = modules! {
     "main.js",
-    "core/builtins.js", "core/dom.js", "core/geometry.js", "core/natives.js", "core/widgets.js",
+    "core/builtins.js", "core/dom.js", "core/geometry.js", "core/natives.js", "core/own_time.js",
+    "core/widgets.js",
     "input/bridge.js", "input/file_pickers.js", "input/recorder.js", "input/targeting.js",
     "reading/aria.js", "reading/selectors.js", "reading/text.js",
     "snapshot/editors.js", "snapshot/hover.js", "snapshot/keywords.js", "snapshot/layers.js",
@@ -86,6 +87,15 @@ pub struct FrameSnapshot {
     pub learned: Vec<(String, Value)>,
     /// The tags and classes that this document has drawn for the first time.
     pub markup: Vec<String>,
+    pub own_time: OwnTime,
+}
+
+/// The milliseconds that the script has taken from a step.
+#[derive(Deserialize)]
+pub struct OwnTime {
+    pub reading: f64,
+    /// After the app's last sign of life.
+    pub waiting: f64,
 }
 
 #[derive(Deserialize)]

@@ -10,7 +10,7 @@ use statewalk_ui::{Abilities, Digest, Handle, Role, Signal, Snapshot, Widget, Wi
 use super::protocol::{BrowserPages, WidgetLocation};
 use super::settings::CALL_LIMIT;
 use crate::Result;
-use crate::page::FrameSnapshot;
+use crate::page::{FrameSnapshot, OwnTime};
 
 /// How long a start page may show nothing to use.
 const START_LIMIT: Duration = Duration::from_secs(20);
@@ -180,9 +180,11 @@ impl PageObserver {
         loop {
             let is_new = browser.is_new_document(frame);
             let wait_stats = if is_new { Vec::from_iter(&self.wait_stats) } else { Vec::new() };
-            let shown = browser.ask::<FrameSnapshot>(frame, "settle", json!([wait_stats, settings, pace]))?;
+            let ask = || browser.ask::<FrameSnapshot>(frame, "settle", json!([wait_stats, settings, pace]));
+            let shown = tracing::debug_span!("settle").in_scope(ask)?;
             let Some(mut shown) = shown else { return Ok(None) };
-            tracing::debug!(learned = ?shown.learned, "settled");
+            let OwnTime { reading, waiting } = shown.own_time;
+            tracing::debug!(reading, waiting, learned = ?shown.learned, "settled");
             self.wait_stats.extend(shown.learned.drain(..));
             self.markup.extend(shown.markup.iter().map(|kind| Digest::of(kind)));
             if shown.widgets.is_some() {

@@ -19,6 +19,7 @@ use statewalk::operations::{
 use statewalk::settings::{AppOptions, FILE_NAME};
 use statewalk::{Context, Result};
 use tracing_subscriber::filter::LevelFilter;
+use tracing_subscriber::fmt::format::FmtSpan;
 
 use arguments::{Command, CommandLine};
 use output::{CommandOutput, with_report};
@@ -32,7 +33,8 @@ pub fn main() -> ExitCode {
         Err(usage) => return output::print_usage(&usage),
     };
     if let Ok(Ok(level)) = std::env::var("STATEWALK_LOG").map(|level| level.parse::<LevelFilter>()) {
-        tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).init();
+        let log = tracing_subscriber::fmt().with_max_level(level).with_span_events(FmtSpan::CLOSE);
+        log.with_writer(std::io::stderr).init();
     }
     let terminal = Arc::new(Terminal::default());
     let context = Context {

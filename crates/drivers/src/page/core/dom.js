@@ -1,7 +1,5 @@
 // Moves through the document as it is drawn: across slots and shadow roots, closed ones included.
 
-import { native } from "./natives.js";
-
 export const UNDRAWN_TAGS = new Set(["script", "style", "template", "noscript", "head", "defs", "datalist", "br", "title", "desc"]);
 /** @type {WeakMap<Element, ShadowRoot>} */
 export const shadowRoots = new WeakMap();
@@ -38,25 +36,28 @@ export function safe(node) {
   return node instanceof HTMLFormElement ? unhidden(node) : node;
 }
 
+/**
+ * A method or a getter of elements as a plain function, which no field can hide. The walk calls these for every element,
+ * and they take half the time of a call through `safe`.
+ * @type {(name: string) => (element: Element, ...args: string[]) => any}
+ */
+function uncurried(name) {
+  const { value, get } = Object.getOwnPropertyDescriptor(Element.prototype, name) ?? {};
+  return Function.prototype.call.bind(get ?? value);
+}
+
 /** @type {(element: Element, name: string) => string | null} */
-export function attributeOf(element, name) {
-  return safe(element).getAttribute(name);
-}
-
-/** @param {Element} element */
-export function boxOf(element) {
-  return safe(element).getBoundingClientRect();
-}
-
-/** @param {Element} element */
-export function tagOf(element) {
-  return safe(element).localName;
-}
-
+export const attributeOf = uncurried("getAttribute");
+/** @type {(element: Element) => DOMRect} */
+export const boxOf = uncurried("getBoundingClientRect");
+/** @type {(element: Element) => string} */
+export const tagOf = uncurried("localName");
 /** @type {(element: Element, selector: string) => boolean} */
-export function matchesSelector(element, selector) {
-  return native.apply(native.matches, element, [selector]);
-}
+export const matchesSelector = uncurried("matches");
+/** @type {(element: Element) => number} */
+export const childCountOf = uncurried("childElementCount");
+/** @type {(element: Element) => ShadowRoot | null} */
+const openShadowOf = uncurried("shadowRoot");
 
 /**
  * The parent as drawn, across slots and shadow roots.
@@ -75,14 +76,15 @@ export function contains(outer, inner) {
 
 /** @param {Element} element */
 export function shadowOf(element) {
-  return safe(element).shadowRoot ?? shadowRoots.get(element);
+  return openShadowOf(element) ?? shadowRoots.get(element);
 }
 
-/** @type {(element: Element) => Iterable<Node>} */
+/** @type {(element: Element) => ArrayLike<Node> & Iterable<Node>} */
 export function drawnChildren(element) {
   const shadow = shadowOf(element);
   if (shadow) return shadow.childNodes;
-  if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
-  if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(":scope > summary");
+  const tag = tagOf(element);
+  if (tag === "slot" && element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
+  if (tag === "details" && element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(":scope > summary");
   return safe(element).childNodes;
 }

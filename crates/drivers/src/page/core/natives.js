@@ -14,7 +14,6 @@ export const native = {
   listen: EventTarget.prototype.addEventListener,
   elementById: Document.prototype.getElementById,
   elementFromPoint: Document.prototype.elementFromPoint,
-  matches: Element.prototype.matches,
   post: MessagePort.prototype.postMessage,
 };
 

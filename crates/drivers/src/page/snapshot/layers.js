@@ -13,6 +13,9 @@ import { walk } from "./parts.js";
 export const OVERLAY_SHARE = 0.85;
 /** The share that dimming pieces, one over each panel, cover together where they stand in for an overlay. */
 const DIMMERS_SHARE = 0.5;
+/** The pointer is tried on every control of a page with no more than this many, and else on one in so many. */
+const FEW_PARTS = 20;
+const SAMPLE_STRIDE = 8;
 
 /**
  * The ancestors of `top`, itself first, that do not hold `under`.
@@ -72,6 +75,34 @@ function scrollsFree(part, layers) {
 }
 
 /**
+ * Returns the parts on which the pointer must be tried, which is slow. Those are the ones that an element out of the flow
+ * overlaps. A sample of the others is tried here, and if one of those is covered after all, every part is returned.
+ * @param {SnapshotPart[]} parts
+ */
+function mayBeCovered(parts) {
+  if (parts.length <= FEW_PARTS) return parts;
+  const layers = walk.placed.flatMap((element) => {
+    const box = boxOf(element);
+    // A layer with no size of its own may still hold something.
+    const boxes = area(box) ? [box] : [...safe(element).children].map(boxOf);
+    return boxes.map((each) => overlap(each, viewport())).filter(area).map((shown) => ({ element, ...shown }));
+  });
+  const overlapped = [];
+  let clear = 0;
+  for (const part of parts) {
+    const { left, top, right, bottom } = overlap(boxOf(part.element), part.view);
+    const liesOver = (/** @type {typeof layers[0]} */ layer) =>
+      layer.left < right && layer.right > left && layer.top < bottom && layer.bottom > top
+      && !contains(layer.element, part.element) && !contains(part.element, layer.element);
+    if (left > right || top > bottom) continue;
+    if (left === right || top === bottom || layers.some(liesOver) || native.style(part.element).pointerEvents === "none") overlapped.push(part);
+    else if (clear++ % SAMPLE_STRIDE === 0 && coverOf(part)) return parts;
+    else part.onTop = true;
+  }
+  return overlapped;
+}
+
+/**
  * Marks covered controls. Returns the overlay that covers them, if there is one, and one of them.
  * @param {SnapshotPart[]} parts
  */
@@ -82,9 +113,9 @@ function markCovered(parts) {
   const judged = new Set();
   /** @type {Map<Element, Element>} Each dimmer, and a control under it. */
   const dimmers = new Map();
-  for (const part of parts) {
+  const matters = (/** @type {SnapshotPart} */ { widget }) => !widget.covered && (isControl(widget) || widget.role === "frame" || widget.role === "dialog");
+  for (const part of mayBeCovered(parts.filter(matters))) {
     const { widget, element } = part;
-    if (widget.covered || !(isControl(widget) || widget.role === "frame" || widget.role === "dialog")) continue;
     const cover = coverOf(part);
     if (!cover) continue;
     // A disabled control often lets the pointer through to what lies behind it.

@@ -42,10 +42,18 @@ export function givenName(element) {
   return oneLine(referredText(element, "aria-labelledby")) || oneLine(attributeOf(element, "aria-label"));
 }
 
+/**
+ * The browser searches the whole document for a field's labels, so it is asked only where there can be one.
+ * @type {(field: Element) => HTMLLabelElement[]}
+ */
+export function labelsOf(field) {
+  const mayHaveLabel = attributeOf(field, "id") || safe(field).closest("label");
+  return mayHaveLabel ? [...(/** @type {HTMLInputElement} */ (safe(field)).labels ?? [])] : [];
+}
+
 /** @param {Element} element */
 export function fieldName(element) {
-  const labels = /** @type {HTMLInputElement} */ (safe(element)).labels ?? [];
-  return givenName(element) || oneLine([...labels].map(labelText).join(" ")) || oneLine(attributeOf(element, "title"))
+  return givenName(element) || oneLine(labelsOf(element).map(labelText).join(" ")) || oneLine(attributeOf(element, "title"))
     || oneLine(attributeOf(element, "placeholder"));
 }
 

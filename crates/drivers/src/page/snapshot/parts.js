@@ -28,6 +28,8 @@ export const walk = {
   editors: new Map(),
   /** @type {Element[]} */
   declaring: [],
+  /** @type {Element[]} The elements that are placed out of the flow, and so may lie over others. */
+  placed: [],
   /** @type {Element | null} */
   windowOverflow: null,
   body: /** @type {Element | null} */ (null),
@@ -173,7 +175,10 @@ function groupPart(element, widget, content, inherited) {
 
 /** @param {Element} element */
 function outline(element) {
-  return [element, ...safe(element).children].slice(0, 12).map((each) => tagOf(each)).join();
+  const { children } = safe(element);
+  let tags = tagOf(element);
+  for (let index = 0; index < 11 && children[index]; index++) tags += `,${tagOf(children[index])}`;
+  return tags;
 }
 
 /**

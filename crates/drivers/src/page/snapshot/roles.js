@@ -2,7 +2,7 @@
 
 import { attributeOf, matchesSelector, safe, tagOf } from "../core/dom.js";
 import { CAN, oneLine } from "../core/widgets.js";
-import { fieldName, referredText } from "./names.js";
+import { fieldName, labelsOf, referredText } from "./names.js";
 /** @import { Widget } from "../core/widgets.js" */
 
 /**
@@ -33,10 +33,10 @@ const INPUT_ROLES = roleTable({
 /** Roles that are pressed, and that take their name from their content. */
 export const PRESSED = new Set(["button", "link", "menuitem", "tab", "option", "checkbox", "radio", "combobox"]);
 
-/** @type {(element: Element) => string | undefined} */
-export function roleOf(element) {
+/** @type {(element: Element, isOfField?: boolean) => string | undefined} */
+export function roleOf(element, isOfField = isField(element)) {
   const declared = ARIA_ROLES.get(attributeOf(element, "role")?.trim().split(" ")[0] ?? "");
-  if (isField(element)) {
+  if (isOfField) {
     const plain = (element instanceof HTMLInputElement ? INPUT_ROLES.get(element.type) : TAG_ROLES.get(tagOf(element)));
     const suggests = declared === "combobox" || matchesSelector(element, "[list], [aria-autocomplete=list], [aria-autocomplete=both]");
     return plain === "select" || tagOf(element) === "input" ? (plain ?? (suggests ? "combobox" : "textbox")) : "textbox";
@@ -54,8 +54,9 @@ export function roleOf(element) {
  * @param {Element} element
  */
 export function isField(element) {
-  if (element instanceof HTMLInputElement) return INPUT_ROLES.get(element.type) !== "button";
-  return element instanceof HTMLSelectElement || element instanceof HTMLTextAreaElement
+  const tag = tagOf(element);
+  if (tag === "input" && element instanceof HTMLInputElement) return INPUT_ROLES.get(element.type) !== "button";
+  return ((tag === "select" || tag === "textarea") && element instanceof HTMLElement)
     || safe(/** @type {HTMLElement} */ (element)).isContentEditable === true;
 }
 
@@ -89,10 +90,10 @@ export function optionName(option) {
 
 /**
  * Whether its label has the star of a required field, which is often hidden from screen readers.
- * @param {HTMLInputElement} field
+ * @param {Element} field
  */
 function isStarred(field) {
-  return [...(field.labels ?? [])].some((label) => /\*[\s:]*$/.test(label.textContent ?? ""));
+  return labelsOf(field).some((label) => /\*[\s:]*$/.test(label.textContent ?? ""));
 }
 
 /**
@@ -120,7 +121,7 @@ export function fieldWidget(role, element) {
     pattern: attribute("pattern"), min: attribute("min"), max: attribute("max"), step: attribute("step"),
     min_length: length(input.minLength), max_length: length(input.maxLength),
     description: oneLine(`${referredText(element, "aria-describedby")} ${attribute("title") ?? ""}`, 300) || undefined,
-    required: input.required || flag(element, "aria-required") || isStarred(input) || undefined,
+    required: input.required || flag(element, "aria-required") || isStarred(element) || undefined,
     invalid: input.validity?.valid === false || flag(element, "aria-invalid") || looksInvalid(element) || undefined,
     options: options && [...options].slice(0, 300).filter((option) => !option.matches(":disabled") && !option.hidden).map(optionName),
   };

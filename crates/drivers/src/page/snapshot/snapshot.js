@@ -1,6 +1,8 @@
 // Takes a snapshot of this frame, and remembers its parts for the gesture that follows.
 
 import { attributeOf, boxOf, parentOf, safe, unhidden } from "../core/dom.js";
+import { native } from "../core/natives.js";
+import { countOwnTime } from "../core/own_time.js";
 import { everyPart, isControl } from "../core/widgets.js";
 import { addKeywords } from "./keywords.js";
 import { arrangeLayers } from "./layers.js";
@@ -45,8 +47,13 @@ export function readParts() {
 }
 
 export function takeSnapshot() {
-  if (!unhidden(document).documentElement) return [];
+  const { documentElement } = unhidden(document);
+  if (!documentElement) return [];
+  // Laying the page out is the app's own work, which its next frame would do anyway.
+  boxOf(documentElement);
+  const began = native.now();
   latest.parts = readParts();
+  countOwnTime("reading", began);
   return latest.parts.map((part) => part.widget);
 }
 

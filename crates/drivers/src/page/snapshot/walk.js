@@ -1,7 +1,7 @@
 // Walks the document as it is drawn, and keeps what a person would notice: controls, text, and the
 // groups that give them meaning. Wrappers vanish, so restyling a page does not change its tree.
 
-import { UNDRAWN_TAGS, attributeOf, boxOf, drawnChildren, matchesSelector, parentOf, safe, shadowOf, tagOf, unhidden } from "../core/dom.js";
+import { UNDRAWN_TAGS, attributeOf, boxOf, childCountOf, drawnChildren, matchesSelector, parentOf, safe, shadowOf, tagOf, unhidden } from "../core/dom.js";
 import { area, innerClip, isWithinReach, overlap, scrolls, viewport, windowClip, windowOverflow } from "../core/geometry.js";
 import { native } from "../core/natives.js";
 import { CAN, oneLine } from "../core/widgets.js";
@@ -10,7 +10,7 @@ import { editorPart, findEditors } from "./editors.js";
 import { addHoverTargets } from "./hover.js";
 import { listensFor } from "./listeners.js";
 import { noteMarkup } from "./markup.js";
-import { hintOf } from "./names.js";
+import { hintOf, labelsOf } from "./names.js";
 import { DELEGATED, groupRows, newPart, partsFor, walk } from "./parts.js";
 import { scrollAbilities } from "./rare_gestures.js";
 import { PRESSED, fieldWidget, isField, roleOf } from "./roles.js";
@@ -25,13 +25,11 @@ const LAST_CHILDREN = 20;
 /** A list that is longer than this is data throughout, and fewer of its first rows stand for it. */
 const LONG_LIST = 1000;
 const FIRST_OF_LONG_LIST = 60;
-/** In the middle of a long list, the children are passed over this many at a time. */
-const STRIDE = 50;
 
 /** @returns {SnapshotPart} */
 export function walkDocument() {
   const { body, documentElement: element, contentType, title } = unhidden(document);
-  Object.assign(walk, { body, count: 0, hoverTargets: new Set(), editors: findEditors(), declaring: [], windowOverflow: windowOverflow() });
+  Object.assign(walk, { body, count: 0, hoverTargets: new Set(), editors: findEditors(), declaring: [], placed: [], windowOverflow: windowOverflow() });
   addHoverTargets(unhidden(document), walk.hoverTargets);
   const clip = windowClip();
   const inherited = { clip, anchor: clip, cursor: "auto", delegated: 0, inert: false, disabled: false, inLabel: false };
@@ -49,19 +47,24 @@ function visitChildren(element, inherited, visible) {
   const siblings = [];
   /** @type {Widget | null} */
   let text = null;
-  const count = safe(element).childElementCount;
+  const count = childCountOf(element);
   const shadow = shadowOf(element);
   if (shadow) addHoverTargets(shadow, walk.hoverTargets);
   const first = count > LONG_LIST ? FIRST_OF_LONG_LIST : MOST_CHILDREN;
-  let [seen, skipped] = [0, 0];
-  for (const child of drawnChildren(element)) {
+  const children = drawnChildren(element);
+  for (let index = 0, seen = 0; index < children.length; index++) {
+    const child = children[index];
     if (safe(child).nodeType === Node.ELEMENT_NODE) {
       const inner = /** @type {Element} */ (child);
       const isAmid = ++seen > first && Math.abs(count - seen) >= LAST_CHILDREN;
-      if (isAmid && seen % STRIDE === 0 && element !== walk.body) {
-        skipped = areOutOfView(inner, safe(element).children[seen + STRIDE - 1], inherited.clip.view) ? seen + STRIDE : 0;
+      if (isAmid && element !== walk.body) {
+        const last = lastOutOfView(children, index, children.length - 2 * LAST_CHILDREN - 1, inherited.clip.view);
+        if (last > index) {
+          seen += Math.floor(((last - index) * count) / children.length);
+          index = last;
+          continue;
+        }
       }
-      if (isAmid && seen < skipped) continue;
       const crowded = isAmid || walk.count > MOST_PARTS;
       if (crowded && !area(overlap(boxOf(inner), inherited.clip.view)) && element !== walk.body) continue;
       const parts = visit(inner, inherited);
@@ -82,63 +85,76 @@ function visitChildren(element, inherited, visible) {
 }
 
 /**
- * Whether two siblings, and so those between them, are both above the view or both below it.
- * @type {(first: Element, last: Element | undefined, view: Box) => boolean}
+ * The furthest sibling up to `end` that is, with the one at `index` and so with those between them, above the view or
+ * below it. The distance is halved until one is found.
+ * @type {(siblings: ArrayLike<Node>, index: number, end: number, view: Box) => number}
  */
-function areOutOfView(first, last, view) {
-  if (!last) return false;
-  const boxes = [boxOf(first), boxOf(last)];
-  return boxes.every(area) && (boxes.every(({ bottom }) => bottom < view.top) || boxes.every(({ top }) => top > view.bottom));
+function lastOutOfView(siblings, index, end, view) {
+  const sideOf = (/** @type {Node} */ node) => {
+    const element = node instanceof Element ? node : /** @type {Text} */ (node).previousElementSibling;
+    const box = element && boxOf(element);
+    return box && area(box) ? Number(box.top > view.bottom) - Number(box.bottom < view.top) : 0;
+  };
+  const side = sideOf(siblings[index]);
+  for (let distance = end - index; side && distance > 1; distance >>= 1) {
+    if (sideOf(siblings[index + distance]) === side) return index + distance;
+  }
+  return index;
 }
 
 /** @type {(element: Element, outer: InheritedState) => SnapshotPart[]} */
 function visit(element, outer) {
-  if (UNDRAWN_TAGS.has(tagOf(element))) return [];
+  const tag = tagOf(element);
+  if (UNDRAWN_TAGS.has(tag)) return [];
+  // The browser works out a style's value anew each time that it is read.
   const style = native.style(element);
-  if (style.display === "none") return element instanceof HTMLInputElement ? fieldPart(element, outer, false) : [];
+  const { display } = style;
+  if (display === "none") return element instanceof HTMLInputElement ? fieldPart(element, outer, false) : [];
+  const { position, cursor } = style;
   noteMarkup(element);
-  const inherited = inheritedStateOf(element, style, outer);
+  if (position !== "static" && position !== "relative") walk.placed.push(element);
+  const inherited = inheritedStateOf(element, position, outer);
   const visible = style.visibility === "visible";
   if (isField(element)) return [...walk.editors.values()].includes(element) ? [] : fieldPart(element, inherited, visible);
   if (style.opacity === "0" || style.contentVisibility === "hidden") return [];
   const editorField = walk.editors.get(element);
   if (editorField) return visible && isWithinReach(element, inherited.clip) ? [editorPart(element, editorField, inherited)] : [];
-  if (tagOf(element) === "kbd" || safe(element).hasAttribute("aria-keyshortcuts")) walk.declaring.push(element);
+  if (tag === "kbd" || attributeOf(element, "aria-keyshortcuts") !== null) walk.declaring.push(element);
 
-  const role = roleOf(element);
-  const names = element instanceof HTMLLabelElement && element.control !== null && tagOf(element.control) !== "button";
-  const own = visible && !names ? abilitiesOf(element, role, style, outer) : { can: 0, might: 0 };
-  const inside = { ...inherited, cursor: style.cursor, inLabel: names || (inherited.inLabel && !own.can) };
-  if (!PRESSED.has(role ?? "")) inside.delegated |= own.can & DELEGATED;
-  if (style.overflow !== "visible" && style.display !== "inline" && element !== walk.windowOverflow) {
+  const role = roleOf(element, false);
+  const names = tag === "label" && element instanceof HTMLLabelElement && element.control !== null && tagOf(element.control) !== "button";
+  const { can, might } = visible && !names ? abilitiesOf(element, role, cursor, outer) : { can: 0, might: 0 };
+  const widget = { role: role ?? "element", can, might };
+  const inside = { ...inherited, cursor, inLabel: names || (inherited.inLabel && !can) };
+  if (!PRESSED.has(widget.role)) inside.delegated |= can & DELEGATED;
+  if (display !== "inline" && style.overflow !== "visible" && element !== walk.windowOverflow) {
     inside.clip = innerClip(element, style, inherited.clip);
-    if (visible && scrolls(style.overflowY) && area(inside.clip.reach)) own.can |= scrollAbilities(element);
+    if (visible && scrolls(style.overflowY) && area(inside.clip.reach)) widget.can |= scrollAbilities(element);
   }
-  if (style.position !== "static") inside.anchor = inside.clip;
+  if (position !== "static") inside.anchor = inside.clip;
   const parts = visitChildren(element, inside, visible);
-  return visible ? partsFor(element, { role: role ?? "element", ...own }, parts, inherited) : parts;
+  return visible ? partsFor(element, widget, parts, inherited) : parts;
 }
 
-/** @type {(element: Element, style: CSSStyleDeclaration, outer: InheritedState) => InheritedState} */
-function inheritedStateOf(element, style, outer) {
-  const { position } = style;
+/** @type {(element: Element, position: string, outer: InheritedState) => InheritedState} */
+function inheritedStateOf(element, position, outer) {
   const fixed = position === "fixed" || (position === "absolute" && matchesSelector(element, ":modal"));
   const clip = fixed ? { view: viewport(), reach: viewport() } : position === "absolute" ? outer.anchor : outer.clip;
-  const inert = safe(element).hasAttribute("inert") || (outer.inert && !matchesSelector(element, ":modal"));
+  const inert = attributeOf(element, "inert") !== null || (outer.inert && !matchesSelector(element, ":modal"));
   const disabled = outer.disabled || attributeOf(element, "aria-disabled") === "true";
   return clip === outer.clip && inert === outer.inert && disabled === outer.disabled ? outer : { ...outer, clip, inert, disabled };
 }
 
-/** @type {(element: Element, role: string | undefined, style: CSSStyleDeclaration, outer: InheritedState) => { can: number, might: number }} */
-function abilitiesOf(element, role, style, outer) {
+/** @type {(element: Element, role: string | undefined, shownCursor: string, outer: InheritedState) => { can: number, might: number }} */
+function abilitiesOf(element, role, shownCursor, outer) {
   if (element === walk.body) return { can: 0, might: 0 };
   const listened = listensFor(element);
-  const cursor = style.cursor === outer.cursor ? "" : style.cursor;
+  const cursor = shownCursor === outer.cursor ? "" : shownCursor;
   let can = listened & ~(CAN.drag | CAN.enter);
   if (PRESSED.has(role ?? "") || cursor === "pointer") can |= CAN.click;
   if (role === "slider") can |= CAN.slide;
   if (walk.hoverTargets.has(element)) can |= CAN.hover;
-  if (/grab|move|resize/.test(cursor) || attributeOf(element, "draggable") === "true") can |= CAN.drag;
+  if ((cursor && /grab|move|resize/.test(cursor)) || attributeOf(element, "draggable") === "true") can |= CAN.drag;
   if (listened & CAN.enter && !(can & CAN.click) && safe(/** @type {HTMLElement} */ (element)).tabIndex >= 0) can |= CAN.enter;
   return { can, might: (listened & CAN.drag & ~can) | (can ? outer.delegated & ~can : 0) };
 }
@@ -150,8 +166,8 @@ function abilitiesOf(element, role, style, outer) {
 function fieldPart(element, inherited, visible) {
   const role = roleOf(element) ?? "textbox";
   const shows = visible && isWithinReach(element, inherited.clip) && area(boxOf(element)) > 9;
-  const labels = !shows && ["checkbox", "radio", "file"].includes(role) ? /** @type {HTMLInputElement} */ (element).labels : null;
-  const target = shows ? element : [...(labels ?? [])].find((each) => each.checkVisibility({ visibilityProperty: true }) && isWithinReach(each, inherited.clip));
+  const labels = !shows && ["checkbox", "radio", "file"].includes(role) ? labelsOf(element) : [];
+  const target = shows ? element : labels.find((each) => each.checkVisibility({ visibilityProperty: true }) && isWithinReach(each, inherited.clip));
   if (!target) return [];
   const widget = fieldWidget(role, element);
   if (role === "textbox" || role === "combobox") {

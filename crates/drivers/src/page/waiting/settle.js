@@ -2,11 +2,12 @@
 
 import { unhidden } from "../core/dom.js";
 import { hasNoScripting, listen, native } from "../core/natives.js";
+import { countOwnTime } from "../core/own_time.js";
 import { isControl } from "../core/widgets.js";
 import { takeSnapshot } from "../snapshot/snapshot.js";
 import { advanceClock, pageTime } from "./clock.js";
 import { LOOP_ROUNDS, addressSite, followEvents, startJob, work } from "./jobs.js";
-import { LIMIT_MS, giveUpOn, isEndless, isFrame, isSilentSocket, isSlow, isWorthWaiting, updateCredit, waitSettings } from "./statistics.js";
+import { LIMIT_MS, giveUpOn, isEndless, isFrame, isOnTrial, isSilentSocket, isSlow, isWorthWaiting, updateCredit, waitSettings } from "./statistics.js";
 import { watchChanges } from "./volatile.js";
 /** @import { Widget } from "../core/widgets.js" */
 /** @import { PendingJob } from "./jobs.js" */
@@ -124,11 +125,12 @@ function isDeferred(image) {
 
 /** Lets queued tasks, frames and short animations run until nothing more follows from them. */
 async function runQueuedTasks() {
-  let framed = false;
+  let [framed, quietSince] = [false, native.now()];
   for (let turn = 0, quiet = 0; turn < 50 && quiet < 2; turn++) {
     const before = work.activity;
     await nextTurn();
     quiet = work.activity === before ? quiet + 1 : 0;
+    if (!quiet) quietSince = native.now();
     if (quiet < 2) continue;
     finishAnimations();
     if (work.frameIsDue || (work.watchesFrames && !framed)) {
@@ -137,6 +139,7 @@ async function runQueuedTasks() {
       await nextFrame();
     }
   }
+  countOwnTime("waiting", quietSince);
 }
 
 /**
@@ -204,7 +207,10 @@ export async function settle(pace) {
       work.pressed = false;
       return widgets;
     }
-    if (onlyTimers && (wait.isStale || wait.ended.length)) creditEnded(wait, takeSnapshot());
+    if (onlyTimers && (wait.isStale || wait.ended.length)) {
+      if ([...wait.awaited, ...(wait.before ? wait.ended : [])].some(isOnTrial)) creditEnded(wait, takeSnapshot());
+      else Object.assign(wait, { before: null, ended: [] });
+    }
     const animates = !onlyTimers && wait.animated < SKIPPED_ANIMATION_MS && wait.awaited.every((job) => isSlow(job) || isFrame(job));
     const until = (/** @type {PendingJob} */ job) => (isFrame(job) ? FRAME_SKIP_MS : job.due - pageTime());
     const untilNext = Math.ceil(Math.min(left, ...wait.awaited.map(until)));

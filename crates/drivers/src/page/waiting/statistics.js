@@ -15,6 +15,7 @@ const BRIEF_MS = 40;
 /** How long each kind of work may hold up a step. */
 export const LIMIT_MS = { timer: 3200, reply: 2500, request: 5000 };
 const NO_CREDIT = -2;
+const TRIAL_STRIDE = 5;
 /** A socket that has never spoken, and has left this many messages unanswered, only takes reports. */
 const SILENT_AFTER = 5;
 
@@ -88,6 +89,14 @@ export function isWorthWaiting(job) {
  */
 export function isBackground(job) {
   return job !== null && job.rounds >= LOOP_ROUNDS && (job.action !== work.action || isEndless(job));
+}
+
+/**
+ * Whether the page is read before and after a timer, to see what it brings. One that has earned credit is mostly trusted.
+ * @param {PendingJob} job
+ */
+export function isOnTrial(job) {
+  return !waitSettings.isPatient && ((waitStats.get(job.site)?.credit ?? 0) <= 0 || work.action % TRIAL_STRIDE === 0);
 }
 
 /**

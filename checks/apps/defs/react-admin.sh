@@ -6,7 +6,7 @@ state=none
 
 install_app() {
   npm_install "react-admin@$version" "ra-data-fakerest@$version" react@19 react-dom@19 vite@7
-  cp "$HERE/modern/react-admin.jsx" app.jsx
+  cp "$HERE/defs/react-admin.jsx" app.jsx
   echo '<!doctype html><title>Blog</title><link rel="icon" href="data:,"><div id="root"></div><script type="module" src="/app.jsx"></script>' >index.html
   echo 'export default { esbuild: { jsx: "automatic" } };' >vite.config.mjs
   node_modules/.bin/vite optimize >/dev/null
