@@ -238,6 +238,11 @@ impl Widget {
         self.name.contains(word) || self.value.contains(word)
     }
 
+    /// Its name without the colon or the star that follows a field's label.
+    pub fn bare_name(&self) -> &str {
+        self.name.trim_end_matches([':', '*', ' '])
+    }
+
     pub fn is_password(&self) -> bool {
         self.field.as_ref().is_some_and(|field| field.kind == "password")
     }

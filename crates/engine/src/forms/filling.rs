@@ -67,6 +67,8 @@ pub struct FormCorrections {
     pub to_fill: HashSet<Digest>,
     pub to_clear: HashSet<Digest>,
     pub fills_optional: bool,
+    /// Those that have been blamed in any attempt.
+    pub refused: HashSet<Digest>,
 }
 
 /// One filling of the fields that `sender` sends.

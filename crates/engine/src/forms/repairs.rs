@@ -37,7 +37,7 @@ impl RefusedForm {
             Some(blamed).filter(|blamed| !blamed.is_empty())
         };
         let is_named = |_, widget: &Widget| {
-            let label = widget.name.trim_end_matches([':', '*', ' ']).to_lowercase();
+            let label = widget.bare_name().to_lowercase();
             let names_it = |message: &str| {
                 (label.len() > 1 && mentions(&message.to_lowercase(), &label))
                     || (self.typed.contains(&widget.value) && message.contains(&widget.value))
@@ -54,15 +54,21 @@ impl RefusedForm {
     }
 
     /// Has each of the fields filled in anew. One whose message asks for nothing in particular gets a plainer value.
+    /// An optional one that has been refused twice is left empty, unless it is the first.
     pub fn refill(&self, fields: &[Handle], corrections: &mut FormCorrections, values: &mut FormValues<'_>) {
         let snapshot = &self.observed.snapshot;
+        let optional = self.optional_fields();
         for &field in fields {
-            let widget = &snapshot[field];
+            let (widget, key) = (&snapshot[field], widget_key(&self.observed, field));
+            if !corrections.refused.insert(key) && optional.contains(&key) {
+                corrections.to_clear.insert(key);
+                continue;
+            }
             let has_text = widget.can.contains(Abilities::TYPE) && !widget.value.is_empty();
             if has_text && FieldRequirements::unmet(snapshot, field).is_none() {
                 values.try_another(snapshot, field);
             }
-            corrections.to_fill.insert(widget_key(&self.observed, field));
+            corrections.to_fill.insert(key);
         }
     }
 

@@ -33,10 +33,11 @@ impl MoveList<'_> {
         let belonging = if matches!(snapshot[scope].role, Role::Form | Role::Dialog) { 1.0 } else { share };
         let widget = &snapshot[button];
         // Beside a button that sends the form, any other is a tool, whatever it is called.
-        let is_tool =
-            !widget.submits && snapshot.subtree(scope).any(|(_, other)| other.submits && !other.covered);
+        let form = snapshot.enclosing(button, Role::Form);
+        let is_tool = !widget.submits
+            && snapshot.subtree(form.unwrap_or(scope)).any(|(_, other)| other.submits && !other.covered);
         self.add_filled(button, click, Filling::VALID, if is_tool { 0.3 * belonging } else { belonging });
-        if typed == 0 || (is_tool && snapshot[scope].role == Role::Form) {
+        if typed == 0 || (is_tool && form.is_some()) {
             return;
         }
         // A button of the page's frame has no part in the content's fields.

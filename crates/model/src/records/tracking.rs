@@ -50,7 +50,7 @@ enum RecordOrigin {
 
 fn label(field: &Widget) -> String {
     let key = field.field.as_ref().map_or("", |field| &field.key);
-    let name = field.name.trim_end_matches([':', '*', ' ']);
+    let name = field.bare_name();
     if name.is_empty() { key } else { name }.to_owned()
 }
 

@@ -49,7 +49,7 @@ impl FieldRequirements {
         let next = snapshot.widgets().get(field.0 + 1 + after.clone().count());
         let is_about_next = !is_wrong(widget) && next.is_some_and(is_wrong);
         let after = after.take(if is_about_next { 0 } else { usize::MAX });
-        let label = widget.name.trim_end_matches([':', '*', ' ']).to_lowercase();
+        let label = widget.bare_name().to_lowercase();
         let top = snapshot.enclosing(field, Role::Form).or(snapshot.modal()).unwrap_or(Handle::ROOT);
         // What stands before the first field is about no field before it.
         let is_first = !snapshot.subtree(top).any(|(other, widget)| other < field && widget.role.is_field());

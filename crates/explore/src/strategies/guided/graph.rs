@@ -19,6 +19,8 @@ use super::addresses::{AddressPart, address_parts};
 const MOST_SEARCHED: usize = 300;
 /// Beyond this many nodes, a move is weighed only where it is first met, whatever leads up to it elsewhere.
 const NEAR: usize = 40;
+/// What a header's search box brings up is data, and lies this much deeper than the box.
+const SEARCH_DEPTH: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(usize);
@@ -93,12 +95,13 @@ pub struct ScreenMoveStats {
     edge: Option<GraphEdge>,
 }
 
-/// What is known of the moves of one list or toolbar.
+/// What is known of the moves of one family, such as a list or a toolbar, or of one sort.
 #[derive(Default)]
-pub struct FamilyStats {
+pub struct GroupStats {
     /// What the first try of each member has brought.
     pub first_tries: NoveltyStats,
-    pub relative_cost: f32,
+    /// How many ordinary steps a step of theirs has lately taken as long as.
+    relative_cost: Option<f32>,
 }
 
 /// Tries, and the novelty that they brought, from 0 to 1 each.
@@ -141,13 +144,13 @@ impl RouteStep {
 pub struct NavigationGraph {
     moves: IndexMap<Digest, MoveStats>,
     screen_moves: IndexMap<(ScreenId, MoveId), ScreenMoveStats>,
-    families: IndexMap<Digest, FamilyStats>,
+    families: IndexMap<Digest, GroupStats>,
     /// The tries of the moves that look alike on a screen.
     looks: IndexMap<(ScreenId, Digest), u32>,
     /// Of the moves that look alike on any screen. The novelty of the very first is left out: it says nothing of the rest.
     appearances: IndexMap<Digest, NoveltyStats>,
     /// Of the first try of each move: by its sort, and in all.
-    sorts: IndexMap<Digest, NoveltyStats>,
+    sorts: IndexMap<Digest, GroupStats>,
     first_tries: NoveltyStats,
     nodes: IndexMap<Digest, GraphNode>,
     /// An address of each screen that can be opened, and where it led. One that failed leads nowhere.
@@ -187,14 +190,16 @@ impl NavigationGraph {
         mut prior: impl FnMut(&Move) -> f32,
     ) -> GraphPosition {
         let screen = observed.screen;
-        let depth = by.map_or(0, |by| self.stats(by).depth + 1);
+        let depth = by
+            .map(|by| self.stats(by))
+            .map_or(0, |by| by.depth + if by.is_in_frame { SEARCH_DEPTH } else { 1 });
         let first_unseen = MoveId(self.moves.len());
         let (mut has_new_move, mut looks_new) = (false, false);
         let mut screen_moves = Vec::with_capacity(moves.len());
         for each in moves {
             let (known_families, known_appearances) = (self.families.len(), self.appearances.len());
             let appearance = intern(&mut self.appearances, each.looks, NoveltyStats::default);
-            let family = intern(&mut self.families, each.family, FamilyStats::default);
+            let family = intern(&mut self.families, each.family, GroupStats::default);
             let move_id = MoveId(intern(&mut self.moves, each.id, || {
                 let is_new = each.kind != MoveKind::Return
                     && (each.kind != MoveKind::Sample || family == known_families);
@@ -206,7 +211,7 @@ impl NavigationGraph {
                     form: each.form,
                     prior: prior(each),
                     family,
-                    sort: intern(&mut self.sorts, each.sort, NoveltyStats::default),
+                    sort: intern(&mut self.sorts, each.sort, GroupStats::default),
                     address_parts: address_parts(each.link(&observed.snapshot)),
                     is_in_frame: matches!(each.kind, MoveKind::Edit | MoveKind::Send)
                         && each.action.target.is_some_and(|target| observed.snapshot.in_furniture(target)),
@@ -242,8 +247,14 @@ impl NavigationGraph {
         (&mut self.screen_moves[id.number], &mut self.moves[id.move_id.0])
     }
 
-    pub fn family(&self, stats: &MoveStats) -> &FamilyStats {
+    pub fn family(&self, stats: &MoveStats) -> &GroupStats {
         &self.families[stats.family]
+    }
+
+    /// How many ordinary steps each step of the move is likely to take as long as.
+    pub fn expected_cost(&self, stats: &MoveStats) -> f32 {
+        let of_its_like = self.family(stats).relative_cost.or(self.sorts[stats.sort].relative_cost);
+        if stats.tries == 0 { of_its_like.unwrap_or_default() } else { stats.relative_cost }
     }
 
     /// The tries of the move's look-alikes on its screen, and what they have brought on any screen.
@@ -254,15 +265,16 @@ impl NavigationGraph {
     /// What first tries of the move's sort have brought, over what all have.
     pub fn standing_of_sort(&self, stats: &MoveStats) -> f32 {
         let usual = self.first_tries.rate(0.5, 2.0);
-        self.sorts[stats.sort].rate(usual, 4.0) / usual
+        self.sorts[stats.sort].first_tries.rate(usual, 4.0) / usual
     }
 
     /// Credits a try to all that the move is one of. Each of its steps took as long as `relative_cost` ordinary ones.
     pub fn credit_try(&mut self, id: ScreenMoveId, novelty: f32, relative_cost: f32) {
         let (screen_move, stats) = (&self.screen_moves[id.number], &mut self.moves[id.move_id.0]);
-        let family = &mut self.families[stats.family];
         stats.relative_cost = relative_cost;
-        family.relative_cost = f32::midpoint(family.relative_cost, relative_cost);
+        for group in [&mut self.families[stats.family], &mut self.sorts[stats.sort]] {
+            group.relative_cost = Some(group.relative_cost.unwrap_or(relative_cost).midpoint(relative_cost));
+        }
         self.looks[screen_move.looks] += 1;
         let appearance = &mut self.appearances[screen_move.appearance];
         if screen_move.tries == 0 {
@@ -277,7 +289,9 @@ impl NavigationGraph {
     /// With no `tries`, this adds to the novelty of a first try, which has shown a move that brought more.
     pub fn credit_first_try(&mut self, id: MoveId, tries: u32, novelty: f32) {
         let MoveStats { family, sort, .. } = self.moves[id.0];
-        for each in [&mut self.families[family].first_tries, &mut self.sorts[sort], &mut self.first_tries] {
+        for each in
+            [&mut self.families[family].first_tries, &mut self.sorts[sort].first_tries, &mut self.first_tries]
+        {
             (each.tries, each.novelty) = (each.tries + tries, each.novelty + novelty);
         }
     }

@@ -25,7 +25,7 @@ const USE_RECORD: f32 = 3.3;
 const SEND_AGAIN: f32 = 2.0;
 /// Opening a main area of the app that has not been seen, and following another link.
 const OPEN_AREA: f32 = 3.5;
-const NAVIGATE: f32 = 1.6;
+const NAVIGATE: f32 = 2.4;
 const CHANGE: f32 = 1.5;
 /// Removing, before and in the last part of a run.
 const REMOVE_EARLY: f32 = 0.15;
@@ -93,7 +93,7 @@ impl JobPriorities {
             }
             MoveIntent::Make if !self.opened_forms.contains(&stats.form) => MAKE * promise.sqrt(),
             MoveIntent::OpenArea if promise > FAMILIAR => OPEN_AREA * (nearness * promise).sqrt(),
-            MoveIntent::Navigate => NAVIGATE * nearness.sqrt() * promise,
+            MoveIntent::Navigate => NAVIGATE * nearness * promise,
             MoveIntent::Edit | MoveIntent::SendChange | MoveIntent::ActOnRows => {
                 CHANGE * nearness.sqrt() * promise
             }

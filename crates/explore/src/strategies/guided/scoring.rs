@@ -33,6 +33,8 @@ const FIRST_OF_FAMILY: f32 = 0.7;
 const POOREST_SORT: f32 = 0.35;
 /// A family with more members than this is a list of data rather than a menu.
 const LARGE_FAMILY: u32 = 16;
+/// A step that takes this share of the usual time is quick, as one is that loads no page.
+const QUICK: f32 = 0.6;
 /// A feed is followed this far.
 const MOST_GROWTH: u32 = 8;
 
@@ -102,10 +104,8 @@ impl GuidedStrategy {
         };
         let wear = 1.0 + tries + tries_without_novelty / 4.0;
         let in_context = (context + f32::from(new_pair.is_some()) * NEW_PAIR) / wear.sqrt() + 2.0 / wear;
-        // A move that takes longer than most has to be worth more.
-        let cost =
-            if stats.tries == 0 { self.graph.family(stats).relative_cost } else { stats.relative_cost };
-        let cost_factor = 1.0 / cost.max(1.0).sqrt();
+        // A move that takes longer than a quick one has to be worth more.
+        let cost_factor = (self.graph.expected_cost(stats) / QUICK).max(1.0).sqrt().recip();
         let weight = stats.prior * self.jobs.restraint(stats) * self.focus_factor(screen_move);
         weight * cost_factor * for_novelty.max(in_context) * missed_factor(screen_move.missed)
     }
