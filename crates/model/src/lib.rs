@@ -28,7 +28,8 @@ pub mod words;
 pub use abstraction::{AbstractionSettings, PredictionAccuracy, StateEquivalence};
 pub use diff::{Difference, DifferenceKind, DifferenceSubject, RunComparison, compare};
 pub use graph::{
-    Model, ModelUpdate, Screen, SearchEdge, ShortestPaths, State, Transition, WeightedEdge, WeightedGraph,
+    Model, ModelUpdate, Screen, ScreenPath, SearchEdge, ShortestPaths, State, Transition, WeightedEdge,
+    WeightedGraph,
 };
 pub use ids::{ControlId, EventId, ScreenId, StateId};
 pub use log::{

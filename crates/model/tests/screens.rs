@@ -157,3 +157,22 @@ proptest! {
         prop_assert!(ours.screens.keys().eq(theirs.screens.keys()) && ours.states.keys().eq(theirs.states.keys()));
     }
 }
+
+fn titled(address: &str, page_title: &str, heading: &str) -> Snapshot {
+    let mut widgets = page(address, heading, vec![button(1, "Search")]).widgets().to_vec();
+    widgets[0].name = page_title.to_owned();
+    Snapshot::new(format!("http://app{address}"), WindowKind::Main, widgets)
+}
+
+#[test]
+fn lists_with_no_heading_of_their_own_are_named_by_their_pages() {
+    let model = model(&[
+        titled("/issues", "Issues - Tracker", "No results"),
+        titled("/pulls", "Pull requests - Tracker", "No results"),
+        titled("/tags", "Tags | Tracker", "0 tags"),
+        titled("/help", "Tracker", "Help"),
+    ]);
+    let mut names: Vec<_> = model.screens.values().map(|screen| screen.name.as_str()).collect();
+    names.sort_unstable();
+    assert_eq!(names, ["Help", "Issues", "Pull requests", "Tags"]);
+}

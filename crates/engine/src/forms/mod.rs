@@ -27,6 +27,7 @@ wording!(FILTER = r"^filter\b");
 
 /// Among more buttons than this, only one that says so is taken to send the fields.
 const FEW_BUTTONS: usize = 4;
+const MANY_TOOLS: usize = 8;
 
 /// All that a field is called, by its page and by its developer.
 pub fn label_of(widget: &Widget) -> String {
@@ -75,6 +76,13 @@ pub fn is_username(widget: &Widget) -> bool {
         && (meanings_of_field(widget) | Meanings::of(&widget.hint)).intersects(USERNAME | EMAIL | ACCOUNT)
 }
 
+/// Whether it stands in a long row of buttons, as "Add a link" does above an editor.
+fn is_one_of_many_tools(snapshot: &Snapshot, handle: Handle) -> bool {
+    let (before, after) = snapshot.widgets().split_at(handle.0);
+    let is_tool = |other: &&Widget| other.role == Role::Button && other.depth == snapshot[handle].depth;
+    before.iter().rev().take_while(is_tool).count() + after.iter().take_while(is_tool).count() >= MANY_TOOLS
+}
+
 /// The widget that holds the fields which this button, or Enter in this field, would send.
 pub fn scope_of(snapshot: &Snapshot, handle: Handle) -> Option<Handle> {
     let widget = &snapshot[handle];
@@ -84,7 +92,7 @@ pub fn scope_of(snapshot: &Snapshot, handle: Handle) -> Option<Handle> {
     if widget.role.is_field() {
         return Some(snapshot.enclosing(handle, Role::Form).unwrap_or(handle));
     }
-    let says_so = widget.submits || says_send(&widget.name);
+    let says_so = widget.submits || (says_send(&widget.name) && !is_one_of_many_tools(snapshot, handle));
     if !says_so && widget.role != Role::Button {
         return None;
     }

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use statewalk_ui::text::{mask, words};
 use statewalk_ui::{Digest, Handle, Role, Snapshot, Widget, WindowKind};
 
+use super::names::own_title;
 use crate::observation::noise::NoiseFilter;
 use crate::{Route, WidgetIdentity};
 
@@ -30,6 +31,8 @@ pub struct ScreenSignature {
     has_data_title: bool,
     /// Whether one address has shown this layout under many titles.
     has_data_layout: bool,
+    /// What its browser tab calls it, masked.
+    page_title: Digest,
 }
 
 /// Returns the titles of what is on top: its dialog's name, its leading headings and its chosen tab.
@@ -46,8 +49,12 @@ pub fn titles(snapshot: &Snapshot, is_noise: impl Fn(Handle) -> bool) -> Vec<&st
     let headings = headings.map(|(_, widget)| widget).sorted_by_key(|widget| widget.level);
     let tabs = shown.clone().filter(|(_, widget)| widget.role == Role::Tab && widget.selected);
     let is_aside = |handle| snapshot.enclosing(handle, Role::Aside).is_some();
-    let tab = tabs.clone().rfind(|(handle, _)| !is_aside(*handle)).or(tabs.clone().next());
-    let floating = shown.clone().rfind(|(handle, widget)| widget.role == Role::Dialog && *handle != top);
+    // A side panel's tab names the screen only where the content has no title of its own.
+    let side_tab = tabs.clone().next().filter(|_| headings.len() == 0);
+    let tab = tabs.clone().rfind(|(handle, _)| !is_aside(*handle)).or(side_tab);
+    let floating = shown
+        .clone()
+        .rfind(|(handle, widget)| widget.role == Role::Dialog && *handle != top && !is_aside(*handle));
     let own = shown.clone().take(1).filter(|(_, widget)| widget.role == Role::Dialog);
     let leading = own.map(|(_, widget)| widget).chain(headings.take(2));
     let titles = leading.chain(tab.into_iter().chain(floating).map(|(_, widget)| widget));
@@ -97,6 +104,7 @@ impl ScreenSignature {
             owns_title: owns_title(snapshot, title),
             has_data_title: noise.data_titles.contains(title),
             has_data_layout: noise.has_data_layout(snapshot),
+            page_title: Digest::of(&mask(own_title(snapshot.title()))),
             titles,
         }
     }
@@ -115,8 +123,9 @@ impl ScreenSignature {
         } else if self.route.has_same_path(&other.route) || (self.owns_title && other.owns_title) {
             !self.is_replaced_by(other)
         } else {
-            // Under one site-wide title, the text is all that tells two plain pages apart.
-            let same_text = self.texts.is_subset(&other.texts) || other.texts.is_subset(&self.texts);
+            // Under one site-wide heading, the text and the page's title are all that tell two plain pages apart.
+            let same_text = (self.texts.is_subset(&other.texts) || other.texts.is_subset(&self.texts))
+                && self.page_title == other.page_title;
             self.has_controls_of(other) && (same_text || self.is_one_of_many_with(other))
         }
     }

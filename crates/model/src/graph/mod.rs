@@ -1,6 +1,7 @@
 //! The graph of screens, states and transitions, which grows by one trace line at a time.
 
 pub mod changes;
+mod screen_paths;
 mod search;
 mod weighted;
 
@@ -24,7 +25,9 @@ use crate::{
     AbstractionSettings, ControlId, EventId, ObservedScreen, PredictionAccuracy, Route, ScreenId, StateId,
 };
 use changes::{ControlState, StepImpact, impact, visible};
+use screen_paths::StepScope;
 
+pub use screen_paths::ScreenPath;
 pub use search::{SearchEdge, ShortestPaths};
 pub use weighted::{WeightedEdge, WeightedGraph};
 
@@ -35,6 +38,8 @@ pub struct Screen {
     pub name: String,
     /// The titles that it had when it was first seen.
     pub(crate) titles: Vec<String>,
+    /// The title of its window or its browser tab.
+    pub(crate) page_title: String,
     pub route: Route,
     pub is_dialog: bool,
     /// Whether it was seen only in popups.
@@ -56,6 +61,7 @@ pub struct Transition {
     pub step: Step,
     pub purpose: StepPurpose,
     pub count: u32,
+    scope: StepScope,
 }
 
 /// What one trace line did to the model.
@@ -228,6 +234,7 @@ impl Model {
             number,
             name: observed.name().to_owned(),
             titles: observed.titles().into_iter().map(str::to_owned).collect(),
+            page_title: snapshot.title().to_owned(),
             route: Route::of(&snapshot.url),
             is_dialog: snapshot.modal().is_some(),
             is_popup: snapshot.window == WindowKind::Popup,
@@ -253,7 +260,12 @@ impl Model {
     fn connect(&mut self, cursor: &WorkerPosition, update: &mut ModelUpdate) -> bool {
         let Some((before, action, class, purpose)) = &cursor.last else { return true };
         let from = self.states.get_mut(&before.state).expect("a cursor's state has been visited");
-        let new = || Transition { step: action.located(&before.snapshot), purpose: *purpose, count: 0 };
+        let new = || Transition {
+            step: action.located(&before.snapshot),
+            purpose: *purpose,
+            count: 0,
+            scope: StepScope::of(before, action, &update.observed.snapshot),
+        };
         let key = (before.event(action, *class), update.observed.state);
         from.transitions.entry(key).or_insert_with(new).count += 1;
         let impact = impact(before, &update.observed, &self.abstraction.weights);

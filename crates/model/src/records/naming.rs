@@ -4,6 +4,8 @@ use itertools::Itertools;
 use statewalk_ui::text::{mask, words};
 
 use super::forms::says_make;
+use super::own_words;
+use crate::abstraction::names::own_title;
 use crate::words::{CREATE, Labels, Meanings, NEW};
 use crate::{ObservedScreen, Route};
 
@@ -28,12 +30,13 @@ fn collection(route: &Route) -> Option<String> {
 /// `opener` is the name of the control that led to the form, and `sender` that of the one that sends it.
 pub fn kind_name(form: &ObservedScreen, opener: &str, sender: &str) -> String {
     let (titles, route) = (form.titles(), Route::of(&form.snapshot.url));
-    let said = [opener, sender].into_iter().chain(titles.iter().rev().copied()).find_map(noun);
+    let said = [opener, sender].into_iter().chain(titles.iter().rev().copied()).map(own_title).find_map(noun);
     let is_verb = Labels::of(sender).intersects(Labels::SEND | Labels::CONFIRM) || says_make(sender);
     let by_sender = (!sender.is_empty() && !is_verb).then(|| mask(sender));
     let by_page = || match (titles.last(), route.last_words().last()) {
         (None, Some(word)) => (*word).to_owned(),
-        _ => mask(form.name()),
+        (Some(title), Some(word)) if own_words(title).next().is_some() => (*word).to_owned(),
+        _ => mask(own_title(form.name())),
     };
     said.or_else(|| collection(&route)).or(by_sender).unwrap_or_else(by_page).to_lowercase()
 }

@@ -8,7 +8,7 @@ use statewalk_ui::{Gesture, Path, Pattern};
 
 use super::pictures::{Picture, PictureTable};
 use super::{Shots, name, said};
-use crate::map::{CardPosition, MapLayout, ScreenEdge, ScreenMap, shortest_paths};
+use crate::map::{CardPosition, MapLayout, ScreenEdge, ScreenMap};
 
 /// This limit is for all screens together, so that the file stays small.
 const MOST_CONTROLS: usize = 12_000;
@@ -31,6 +31,7 @@ pub struct ScreenCard {
     /// From how many screens a folded link leads to it.
     pub folded: usize,
     pub path: Option<Path>,
+    pub is_path_assumed: bool,
     /// Each control's name and kind, and why it was not tried.
     pub controls: Vec<(String, &'static str, Option<&'static str>)>,
     pub control_count: usize,
@@ -99,7 +100,7 @@ fn states(analysis: &RunAnalysis) -> BTreeMap<ScreenId, BTreeSet<(usize, String)
 impl MapPage {
     pub fn of(analysis: &RunAnalysis, pictures: &PictureTable, shot: Shots<'_>) -> Self {
         let RunAnalysis { model, log, .. } = analysis;
-        let (map, paths, states) = (ScreenMap::of(model), shortest_paths(model), states(analysis));
+        let (map, states) = (ScreenMap::of(model), states(analysis));
         let (layout, links) = (MapLayout::of(&map), map.edges.iter().map(link).collect_vec());
         let card = |(number, &(id, screen)): (usize, &(ScreenId, &Screen))| {
             let jpeg = screen.shot.as_deref().and_then(shot).unwrap_or_default();
@@ -118,7 +119,8 @@ impl MapPage {
                 links_in: links.iter().positions(|link| link.to == number).collect(),
                 links_out: links.iter().positions(|link| link.from == number).collect(),
                 folded: links.iter().filter(|link| link.to == number && link.is_folded).count(),
-                path: paths.get(&id).cloned(),
+                path: map.paths.get(&id).map(|path| path.steps.clone()),
+                is_path_assumed: map.paths.get(&id).is_some_and(|path| path.is_assumed),
                 controls: listed.map(|own| (name(&own.name), own.role.noun(), remark(own.usage))).collect(),
                 control_count: controls.count(),
                 states: states.map(|(_, words)| words.clone()).collect(),

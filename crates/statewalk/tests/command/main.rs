@@ -14,6 +14,7 @@ mod generating;
 mod jobs;
 mod learning;
 mod library;
+mod map;
 mod measuring;
 mod methods;
 mod other_hosts;

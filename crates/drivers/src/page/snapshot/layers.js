@@ -6,13 +6,15 @@ import { area, elementAt, floats, overlap, pointsOn, reaches, roomBelow, viewpor
 import { native } from "../core/natives.js";
 import { CAN, everyPart, isControl } from "../core/widgets.js";
 import { headline } from "./names.js";
-import { walk } from "./parts.js";
+import { isSidebar, walk } from "./parts.js";
 /** @import { SnapshotPart } from "../core/widgets.js" */
 
 /** The share of the window that an overlay covers. */
 export const OVERLAY_SHARE = 0.85;
 /** The share that dimming pieces, one over each panel, cover together where they stand in for an overlay. */
 const DIMMERS_SHARE = 0.5;
+/** The share of the window's width that a side panel may take. */
+const WIDEST_PANEL = 0.45;
 /** The pointer is tried on every control of a page with no more than this many, and else on one in so many. */
 const FEW_PARTS = 20;
 const SAMPLE_STRIDE = 8;
@@ -199,6 +201,11 @@ export function arrangeLayers(root) {
   if (modal) {
     modal.widget.modal = true;
     coverAllBut(everyPart(root.parts), [modal]);
+  } else {
+    // A dialog that stands at the edge, and leaves the page in use, is a side panel of every page that it stays open on.
+    for (const part of dialogs.filter(({ element }) => isSidebar(element, WIDEST_PANEL))) {
+      Object.assign(part, { widget: { role: "aside", can: 0, might: 0 }, parts: [{ ...part }] });
+    }
   }
   return modal;
 }

@@ -80,12 +80,13 @@ export function partsFor(element, widget, content, inherited) {
 /**
  * Whether it is a tall, narrow panel at the window's edge. One that calls itself a sidebar may be wider.
  * @param {Element} element
+ * @param {number} widest as a share of the window's width
  */
-function isSidebar(element) {
+export function isSidebar(element, widest = 0.3) {
   const { left, right, top, width, height } = boxOf(element);
   if (window !== window.top || height < 0.6 * innerHeight || top > 0.3 * innerHeight || width > 0.55 * innerWidth) return false;
   const saysSo = /side-?(bar|nav|panel)/i.test(`${safe(element).id} ${attributeOf(element, "class")}`);
-  return saysSo || (width < 0.3 * innerWidth && (Math.abs(left) < 2 || Math.abs(right - innerWidth) < 2));
+  return saysSo || (width < widest * innerWidth && (Math.abs(left) < 2 || Math.abs(right - innerWidth) < 2));
 }
 
 /**

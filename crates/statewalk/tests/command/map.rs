@@ -1,0 +1,47 @@
+//! The shape of the map, and the path that it gives to each screen.
+
+use statewalk_testkit::{App, Reply};
+
+use crate::program::TestWorkspace;
+
+const AREAS: [&str; 4] = ["Birds", "Trees", "Stones", "Clouds"];
+
+/// Each page has the menu, and a side panel that stays open from page to page. Only "Clouds" has a button to "Rain".
+fn field_guide() -> App {
+    App::serve(|request| {
+        let title = request.address.trim_start_matches('/');
+        let menu = AREAS.map(|area| format!("<a href='/{area}'>{area}</a> ")).concat();
+        let more = if title == "Clouds" {
+            "<button onclick=\"location = '/Rain'\">Look closer</button>"
+        } else {
+            ""
+        };
+        let page = format!(
+            "<nav>{menu}<button onclick='panel.hidden = !(sessionStorage.open ^= 1)'>Hints</button></nav>\
+             <h1>{title} guide</h1>{more}\
+             <div id=panel role=dialog aria-label=Hints style='position: fixed; inset: 0 0 0 65%'>\
+             <h2>Hints</h2><button>Useful</button></div><script>panel.hidden = sessionStorage.open != 1</script>"
+        );
+        Reply::new(200, page)
+    })
+}
+
+#[test]
+fn what_one_menu_offers_hangs_side_by_side_and_a_side_panel_makes_no_screens() {
+    let (workspace, app) = (TestWorkspace::new(), field_guide());
+    let run = workspace.explored(&app.url(), "40", &[], 0);
+    assert!(workspace.read("run/trace.jsonl").contains("Useful"));
+    assert_eq!(run["screens"], 6, "{run:#}");
+
+    let report = workspace.read("run/report.html");
+    let path_to = |name: &str| {
+        let panel = report.split_once(&format!("<h2><bdi>{name} guide</bdi></h2>")).unwrap().1;
+        panel.split_once("<h3>Ways in").unwrap().0.matches("<li").count()
+    };
+    assert_eq!((AREAS.map(path_to), path_to("Rain")), ([1; 4], 2));
+    assert_eq!(
+        report.matches("\" data-parent=\"0\" style").count(),
+        AREAS.len() + 1,
+        "four cards, and a frame"
+    );
+}
