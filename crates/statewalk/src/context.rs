@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
-use statewalk_ui::Cancel;
+use statewalk_ui::{Cancel, DriverError};
 
 use crate::Result;
 use crate::settings::SettingsFile;
@@ -17,7 +17,8 @@ pub struct Context {
     pub settings_file: Option<PathBuf>,
     /// The encoding of logs and models that have no byte order mark.
     pub encoding: &'static Encoding,
-    /// Any thread may set this to end the operation early.
+    /// Any thread may set this to end the operation early. Learning from traces and checking a file end at their next
+    /// stage, such as the next log or formula, and then give an error and write nothing.
     pub cancel: Cancel,
     pub frontend: Arc<dyn Frontend>,
 }
@@ -83,6 +84,10 @@ impl Context {
     pub(crate) fn graceful_cancel(&self) -> &Cancel {
         self.frontend.prefer_cancel(&self.cancel);
         &self.cancel
+    }
+
+    pub(crate) fn stop_if_cancelled(&self) -> Result<()> {
+        if self.cancel.is_interrupted() { Err(DriverError::Cancelled.into()) } else { Ok(()) }
     }
 
     pub(crate) fn progress(&self, progress: Progress) {

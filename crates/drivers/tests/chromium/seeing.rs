@@ -167,3 +167,22 @@ fn a_control_in_a_frame_is_outlined_where_it_is_drawn() {
     assert_eq!([left, width].map(|share| (share * across).round()), [70.0, 40.0]);
     assert!((0.0..1.0).contains(&top), "it is scrolled into sight");
 }
+
+#[test]
+fn among_many_controls_a_small_layer_and_a_drawn_veil_both_cover() {
+    let mut tab = TestTab::open("many.html?30");
+    tab.click("Note");
+    assert_eq!((tab.usable().len(), tab.usable().contains(&"Row 3")), (30, false));
+    tab.click("Note");
+    assert_eq!(tab.usable(), ["Note"]);
+}
+
+#[test]
+fn of_a_long_list_the_ends_and_what_is_in_view_are_read() {
+    let tab = TestTab::open("many.html?10000");
+    let read = tab.usable();
+    for row in [0, 59, 5000, 5020, 5039, 9999] {
+        assert!(read.contains(&format!("Row {row}").as_str()), "{row}");
+    }
+    assert!(read.len() < 150, "{}", read.len());
+}

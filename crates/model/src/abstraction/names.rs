@@ -23,7 +23,14 @@ pub fn own_title(page_title: &str) -> &str {
     }
     // The last part is the site's.
     parts.truncate(parts.len().max(2) - 1);
-    parts.into_iter().find(|part| own_words(part).next().is_none()).unwrap_or_default()
+    parts
+        .into_iter()
+        .find(|part| !names_own_record(part) && part.contains(char::is_alphabetic))
+        .unwrap_or_default()
+}
+
+fn names_own_record(title: &str) -> bool {
+    own_words(title).next().is_some()
 }
 
 pub fn name_screens(screens: &mut BTreeMap<ScreenId, Screen>) {
@@ -60,15 +67,20 @@ fn name_by_page_titles(screens: &mut BTreeMap<ScreenId, Screen>) {
     let site_wide = (screens.len() / 3).max(1);
     for screen in screens.values_mut().filter(|screen| !screen.is_dialog) {
         let (name, title) = (&screen.name, own_title(&screen.page_title));
-        let is_data = own_words(name).next().is_some();
+        let is_data = names_own_record(name);
         let is_poor = screen.titles.is_empty()
             || name.starts_with(|first: char| first.is_ascii_digit())
             || EMPTY_LIST.iter().any(|start| name.starts_with(start))
             || (name.len() > LONGEST_HEADING && name.starts_with(title));
         if (is_poor || is_data) && !title.is_empty() && uses[title] <= site_wide {
             screen.name = title.to_owned();
+        } else if let Some((action, _)) =
+            name.split_once(": ").filter(|(action, _)| is_data && !names_own_record(action))
+        {
+            screen.name = action.to_owned();
         } else if is_data {
             screen.titles.clear();
+            screen.name = screen.route.to_string();
             add_route(screen);
         }
     }

@@ -10,6 +10,7 @@ use itertools::Itertools;
 use statewalk_ui::{Action, Gesture, Path, Role, Snapshot, Step, StepPurpose};
 
 use super::{Model, SearchEdge, ShortestPaths, State, Transition};
+use crate::records::own_words;
 use crate::{ControlId, EventId, ObservedScreen, ScreenId, StateId};
 
 /// Opening an address is the last resort.
@@ -37,7 +38,8 @@ impl StepScope {
                 field.checked == Some(true) || (field.role != Role::Select && !field.value.is_empty())
             })
         };
-        let only_leads = matches!(widget.role, Role::Link | Role::MenuItem | Role::Tab);
+        let only_leads =
+            matches!(widget.role, Role::Link | Role::MenuItem | Role::Tab) || snapshot.in_furniture(target);
         match action.gesture {
             Gesture::Click if widget.link == after.url && widget.link != snapshot.url => Self::App(control),
             Gesture::Click | Gesture::DoubleClick | Gesture::RightClick | Gesture::Hover
@@ -100,9 +102,12 @@ impl Model {
         paths
     }
 
+    /// A record keeps the name that the run gave it, since a wildcard alone would tell a reader nothing.
     fn generalised(&self, step: &Step) -> Step {
         let mut step = step.clone();
-        self.generalise(&mut step);
+        if own_words(&step.to_string()).next().is_none() {
+            self.generalise(&mut step);
+        }
         step
     }
 

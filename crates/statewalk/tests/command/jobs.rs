@@ -95,3 +95,29 @@ fn a_failure_whose_way_was_open_only_once_is_reproduced_from_its_address() {
     assert_eq!(texts(&finding["steps"], "description"), ["Open /blocked", "Click the \"Block more\" button"]);
     assert_eq!(finding["reproduced"], 3);
 }
+
+#[test]
+fn an_optional_field_that_is_refused_twice_is_left_empty() {
+    let app = App::serve(|_| {
+        let page = "<h1>Memo</h1><form><label>Subject <input id=subject required></label>\
+            <label>Shelf <input id=shelf value=top></label><button>Create</button><p role=alert id=why></p></form><script>\
+            document.forms[0].onsubmit = () => !(shelf.value ? why.textContent = 'Shelf is invalid.' : fetch('/saved'));</script>";
+        Reply::new(200, page)
+    });
+    TestWorkspace::new().explored(&app.url(), "6", &[], 0);
+    assert!(app.requests().iter().any(|request| request.address == "/saved"));
+}
+
+#[test]
+fn a_tool_above_an_editor_is_not_taken_to_send_it() {
+    let app = App::serve(|_| {
+        let tools = ["Add a link", "Bold", "Italic", "List", "Quote", "Code", "Table", "Rule"];
+        let tools = tools.map(|tool| format!("<button>{tool}</button>")).concat();
+        let save = "<button onclick='fetch(`/saved?${memo.value.length > 0}`)'>Save</button>";
+        Reply::new(200, format!("<h1>Memo</h1>{tools}<textarea id=memo aria-label=Memo></textarea>{save}"))
+    });
+    for seed in ["1", "2", "3"] {
+        TestWorkspace::new().explored(&app.url(), "2", &["--seed", seed], 0);
+    }
+    assert_eq!(app.requests().iter().filter(|request| request.address == "/saved?true").count(), 3);
+}

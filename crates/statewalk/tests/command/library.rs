@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use statewalk::operations::check::{CheckSettings, check};
 use statewalk::operations::explore::{ExploreSettings, explore};
+use statewalk::operations::learn::{LearnSettings, learn};
 use statewalk::operations::report::{RunOutputs, report};
 use statewalk::settings::{AppOptions, TargetName};
 use statewalk::{Cancel, Context, Frontend, Progress};
@@ -34,4 +36,18 @@ fn an_operation_reports_progress_can_be_cancelled_and_gives_what_the_command_pri
     assert_eq!(result.value.to_string(), workspace.run(&["report", run]).out);
     let json = serde_json::to_string_pretty(&result).unwrap() + "\n";
     assert_eq!(json, workspace.run(&["report", run, "--json"]).out);
+}
+
+#[test]
+fn work_on_files_can_be_cancelled_and_then_writes_nothing() {
+    let (workspace, context) = (TestWorkspace::new(), Context::default());
+    workspace.write("log.txt", "open close\nopen read close\n");
+    let (traces, model) = (vec![workspace.path("log.txt")], Some(workspace.path("model.dot")));
+    let learning = LearnSettings { traces, out: model.clone(), ..LearnSettings::default() };
+    let checking = CheckSettings { model, ..CheckSettings::default() };
+    context.cancel.set();
+    assert!(learn(&learning, &context).is_err() && !workspace.path("model.dot").exists());
+
+    assert!(learn(&learning, &Context::default()).is_ok() && check(&checking, &Context::default()).is_ok());
+    assert!(check(&checking, &context).is_err());
 }

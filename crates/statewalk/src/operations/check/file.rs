@@ -48,9 +48,9 @@ pub fn check(
     }
     let source = SourceText::read(file, context)?;
     let verdicts = if has_extension(file, "smv") {
-        check_smv(&source, formulas)
+        check_smv(&source, formulas, context)
     } else {
-        check_dot(&source, formulas, distances)
+        check_dot(&source, formulas, distances, context)
     };
     Ok(verdicts?.into_result())
 }
@@ -75,17 +75,19 @@ impl ResolvedFormulas {
     pub fn check(
         self,
         structure: &KripkeStructure,
+        context: &Context,
         describe: impl Fn(Option<StateIndex>, StateIndex) -> PathEntry,
-    ) -> CheckVerdicts {
+    ) -> Result<CheckVerdicts> {
         let verdict = |(text, formula)| {
-            FormulaVerdict::on_file(text, structure.check(&formula, &self.fairness), &describe)
+            context.stop_if_cancelled()?;
+            Ok(FormulaVerdict::on_file(text, structure.check(&formula, &self.fairness), &describe))
         };
-        let results = self.formulas.into_iter().map(verdict).collect();
-        CheckVerdicts { states: structure.graph().size(), results, net: None, was_live: false }
+        let results = self.formulas.into_iter().map(verdict).collect::<Result<_>>()?;
+        Ok(CheckVerdicts { states: structure.graph().size(), results, net: None, was_live: false })
     }
 }
 
-fn check_smv(source: &SourceText, given: &Formulas) -> Result<CheckVerdicts> {
+fn check_smv(source: &SourceText, given: &Formulas, context: &Context) -> Result<CheckVerdicts> {
     let in_file = |fault| source.error(fault);
     let program = SmvProgram::read(source.text()).map_err(in_file)?;
     let mut machine = program.model().map_err(in_file)?;
@@ -98,7 +100,7 @@ fn check_smv(source: &SourceText, given: &Formulas) -> Result<CheckVerdicts> {
         return Err(usage!("the model has no SPEC; give a --formula"));
     }
     let partial = if source.text().starts_with(SMV_HEADER) { as_explored(&mut machine) } else { None };
-    Ok(asked.check(partial.as_ref().unwrap_or(&machine.structure), |_, state| {
+    asked.check(partial.as_ref().unwrap_or(&machine.structure), context, |_, state| {
         let values = machine.values(state);
         let assignments: Vec<_> = values.iter().map(|(name, value)| format!("{name} = {value}")).collect();
         let typed = |value: &str| match value {
@@ -107,7 +109,7 @@ fn check_smv(source: &SourceText, given: &Formulas) -> Result<CheckVerdicts> {
         };
         let values = values.iter().map(|(name, value)| ((*name).to_owned(), typed(value))).collect();
         PathEntry { kind: PathEntryKind::SmvState { values }, description: assignments.join(", ") }
-    }))
+    })
 }
 
 /// Restores the partial graph of an exported run, in which an untried action may lead anywhere. A state that leads only
@@ -122,7 +124,12 @@ fn as_explored(machine: &mut SmvModel<'_>) -> Option<KripkeStructure> {
     Some(KripkeStructure::partial(graph.size(), &edges, initial, unexplored.label.yes.clone()))
 }
 
-fn check_dot(source: &SourceText, given: &Formulas, distances: UsabilityLimits) -> Result<CheckVerdicts> {
+fn check_dot(
+    source: &SourceText,
+    given: &Formulas,
+    distances: UsabilityLimits,
+    context: &Context,
+) -> Result<CheckVerdicts> {
     let graph = source.parse(DotGraph::read)?;
     let [mut formulas, fairness] = given.sources();
     let is_usual = formulas.is_empty();
@@ -142,7 +149,7 @@ fn check_dot(source: &SourceText, given: &Formulas, distances: UsabilityLimits) 
             _ => graph.leaf(leaf, text),
         }
     })?;
-    Ok(asked.check(&graph.structure, |before, state| {
+    asked.check(&graph.structure, context, |before, state| {
         let (node, edge) =
             (&graph.nodes[state as usize], before.and_then(|before| graph.label(before, state)));
         let name =
@@ -151,5 +158,5 @@ fn check_dot(source: &SourceText, given: &Formulas, distances: UsabilityLimits) 
             edge.filter(|edge| !edge.is_empty()).map_or(name.clone(), |edge| format!("{edge} -> {name}"));
         let (state, label, edge) = (node.id.clone(), node.label.clone(), edge.map(str::to_owned));
         PathEntry { kind: PathEntryKind::GraphNode { state, label, edge }, description }
-    }))
+    })
 }

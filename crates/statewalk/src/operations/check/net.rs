@@ -50,7 +50,7 @@ pub fn check(file: &Path, given: &Formulas, context: &Context) -> Result<Operati
         formulas.push(SourceText::new("formula", "AG !deadlock"));
     }
     let asked = ResolvedFormulas::new([formulas, fairness], |leaf, text| graph.leaf(leaf, text))?;
-    let verdicts = asked.check(&graph.structure, |before, state| {
+    let verdicts = asked.check(&graph.structure, context, |before, state| {
         let (tokens, fired) =
             (graph.marking(state), before.and_then(|before| graph.transition(before, state)));
         let marked = net.places.iter().zip(&tokens).filter(|(_, tokens)| **tokens > 0);
@@ -59,7 +59,7 @@ pub fn check(file: &Path, given: &Formulas, context: &Context) -> Result<Operati
             fired.map(|fired| format!("{} -> ", fired.name)).unwrap_or_default() + &net.describe(&tokens);
         let edge = fired.map(|fired| fired.id.clone());
         PathEntry { kind: PathEntryKind::NetMarking { marking, edge }, description }
-    });
+    })?;
     let (edges, deadlocks, most_tokens) = (graph.edges, graph.dead.count_ones(..), graph.most_tokens);
     Ok(CheckVerdicts { net: Some(NetStatistics { edges, deadlocks, most_tokens }), ..verdicts }.into_result())
 }

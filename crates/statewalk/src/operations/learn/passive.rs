@@ -45,6 +45,7 @@ impl<'s> LearningPipeline<'s> {
     fn new(settings: &'s LearnSettings, algorithm: PassiveAlgorithm, context: &'s Context) -> Result<Self> {
         let (mut logs, mut read) = (Vec::new(), Vec::new());
         for path in settings.traces.iter().chain(&settings.passive.test_traces) {
+            context.stop_if_cancelled()?;
             let (log, summary) = logs::read(path, &settings.logs, context)?;
             logs.push(log);
             read.push(summary);
@@ -107,6 +108,10 @@ impl<'s> LearningPipeline<'s> {
         feedback: Option<FeedbackSummary>,
     ) -> Result<PassiveLearningResult> {
         let ((learned, fitness), (own, _)) = (self.learn(corpus)?, self.split(corpus));
+        // What experiments have cost is worth keeping.
+        if feedback.is_none() {
+            self.context.stop_if_cancelled()?;
+        }
         if let Some(caveat) = self.learner.algorithm.caveat(&own) {
             self.context.notify(caveat);
         }
@@ -151,6 +156,7 @@ pub fn learn(
     }
     // The logs take more memory than all that follows.
     pipeline.logs.clear();
+    context.stop_if_cancelled()?;
     pipeline.finish(&corpus, None)
 }
 
