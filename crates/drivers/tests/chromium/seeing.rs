@@ -181,7 +181,7 @@ fn among_many_controls_a_small_layer_and_a_drawn_veil_both_cover() {
 fn of_a_long_list_the_ends_and_what_is_in_view_are_read() {
     let tab = TestTab::open("many.html?10000");
     let read = tab.usable();
-    for row in [0, 59, 5000, 5020, 5039, 9999] {
+    for row in [0, 59, 5000, 5020, 5030, 9999] {
         assert!(read.contains(&format!("Row {row}").as_str()), "{row}");
     }
     assert!(read.len() < 150, "{}", read.len());

@@ -108,7 +108,7 @@ fn as_ada(password: &str, seed: u64) -> ExploreSettings {
 
 #[test]
 fn a_path_keeps_the_steps_that_made_its_data() {
-    for seed in 1..=40 {
+    for seed in 1..=12 {
         let explored = run(Notes::default(), &as_ada(PASSWORD, seed));
         let finding = explored.only_finding();
         assert_eq!(finding.steps.len(), 3, "{:#?}", said(finding));

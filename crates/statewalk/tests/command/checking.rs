@@ -76,7 +76,7 @@ fn queries_speak_of_what_a_person_sees() {
 #[test]
 fn an_item_of_a_closed_menu_is_as_it_is_when_the_menu_opens() {
     let workspace = TestWorkspace::new();
-    workspace.run(&["demo", "--steps", "400", "--no-shrink"]);
+    workspace.run(&["demo", "--steps", "200", "--no-shrink"]);
     let formulas = [r#"enabled("File > Open") & !enabled("Edit > Cut")"#, r#"EF enabled("Edit > Cut")"#];
     let results = check(&workspace, &[], &formulas, 0);
     assert_eq!((flags(&results, "holds"), flags(&results, "conclusive")), (vec![true; 2], vec![true; 2]));

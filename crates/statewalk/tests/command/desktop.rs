@@ -19,9 +19,10 @@ fn explore(workspace: &TestWorkspace, flags: &[&str], fault: &str) -> ProgramOut
 #[test]
 fn a_crash_is_shrunk_to_its_fewest_steps_and_replayed() {
     let workspace = TestWorkspace::new();
-    // The steps that it takes to find the crash vary from 170 to 1,000 with the seed.
-    let finding = &explore(&workspace, &["--fail-fast", "--seed", "2", "--steps", "1600"], "crash").json(1)["findings"]
-        [0];
+    // What has no part in the crash would only make the search longer.
+    let avoided = ["About", "Currency", "Quit"].map(|name| format!("[[avoid]]\ncontrol = '{name}'\n"));
+    workspace.write("statewalk.toml", avoided.concat());
+    let finding = &explore(&workspace, &["--fail-fast", "--steps", "1600"], "crash").json(1)["findings"][0];
     let message = finding["message"].as_str().unwrap();
     assert!(message.contains("died of SIGABRT") && message.ends_with("cannot post strictly"), "{message}");
     // Type; Tools, Options, Rules, Strict, and two ways out; File, Post.

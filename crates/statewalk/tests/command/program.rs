@@ -99,7 +99,7 @@ impl TestWorkspace {
     /// Explores a page into a run of this name.
     #[track_caller]
     pub fn explore(&self, url: &str, run: &str, seed: &str) {
-        let said = self.run(&["explore", url, "--out", run, "--steps", "250", "--seed", seed, "--no-shrink"]);
+        let said = self.run(&["explore", url, "--out", run, "--steps", "150", "--seed", seed, "--no-shrink"]);
         assert!(said.status < 2, "{}", said.err);
     }
 

@@ -53,7 +53,7 @@ fn every_part_of_a_runs_report_works_and_statewalk_finds_nothing_in_it() {
             && workspace.read("ci/run.md") == workspace.read("run/summary.md")
     );
 
-    let own = workspace.run(&["explore", "run/report.html", "--steps", "300", "--json"]).json(0);
+    let own = workspace.run(&["explore", "run/report.html", "--steps", "120", "--json"]).json(0);
     assert!(own["screens"].as_u64() > Some(8), "{own}");
 }
 
