@@ -69,7 +69,10 @@ impl MoveList<'_> {
         for key in &widget.keys {
             self.add_on(handle, Gesture::key(key), MoveKind::Ordinary, 0.7);
         }
-        if widget.can.contains(Abilities::DRAG) {
+        if widget.role == Role::Canvas && (widget.can | widget.might).contains(Abilities::DRAG) {
+            // A drag on a canvas draws, with whatever has been chosen before it.
+            self.add_on(handle, Gesture::Drag, MoveKind::Send, 0.8);
+        } else if widget.can.contains(Abilities::DRAG) {
             self.add_drags(handle, MoveKind::Ordinary, if widget.name.is_empty() { 0.35 } else { 0.7 });
         } else if widget.might.contains(Abilities::DRAG) && !widget.role.is_field() {
             self.add_drags(handle, MoveKind::Sample, 0.15);

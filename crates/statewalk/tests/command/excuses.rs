@@ -3,6 +3,7 @@
 use std::thread::sleep;
 use std::time::Duration;
 
+use serde_json::json;
 use statewalk_testkit::{App, Reply};
 
 use crate::program::TestWorkspace;
@@ -72,4 +73,25 @@ fn a_fault_of_the_page_script_is_a_note() {
         "<button onclick='Error.prepareStackTrace = () => []; setTimeout(() => {}, 100)'>Later</button>",
     );
     assert_noted(&app, "3", "own script");
+}
+
+#[test]
+fn a_link_that_was_typed_in_may_lead_nowhere_but_that_of_a_record_may_not() {
+    for (label, status) in [("Paste your link here", 0), ("Title", 1)] {
+        let page =
+            format!("<input aria-label='{label}' oninput='next.href = value'><a id=next href=/>Next</a>");
+        let app =
+            App::serve(move |request| Reply::new(if request.address == "/" { 200 } else { 404 }, &page));
+        let typing =
+            json!({ "do": { "gesture": "type", "text": "my page", "target": { "role": "textbox" } } });
+        let click = json!({ "do": { "gesture": "click", "target": { "role": "link", "name": "Next" } } });
+        let (workspace, tests) =
+            (TestWorkspace::new(), json!([{ "name": "Follows", "steps": [typing, click] }]));
+        workspace.write(
+            "s.json",
+            json!({ "format": 1, "target": { "url": app.url() }, "tests": tests }).to_string(),
+        );
+        workspace.run(&["test", "s.json", "--json"]).json(status);
+        assert!(app.requests().iter().any(|request| request.address == "/my%20page"));
+    }
 }

@@ -121,3 +121,17 @@ fn a_tool_above_an_editor_is_not_taken_to_send_it() {
     }
     assert_eq!(app.requests().iter().filter(|request| request.address == "/saved?true").count(), 3);
 }
+
+#[test]
+fn each_tool_of_a_palette_is_used_on_the_canvas() {
+    let tools = ["Pen", "Line", "Oval", "Box"];
+    let palette = tools.map(|tool| format!("<label><input type=radio name=tool value={tool}>{tool}</label>"));
+    let app = App::of(format!(
+        "<form>{}</form><canvas width=900 height=500 onpointerdown='from = event.x'
+            onpointerup='event.x == from || fetch(`/drew/${{document.forms[0].tool.value}}`)'></canvas>",
+        palette.concat()
+    ));
+    TestWorkspace::new().explored(&app.url(), "12", &[], 0);
+    let drawn: Vec<String> = app.requests().into_iter().map(|request| request.address).collect();
+    assert!(tools.iter().all(|tool| drawn.contains(&format!("/drew/{tool}"))), "{drawn:?}");
+}

@@ -16,7 +16,7 @@ use crate::wording;
 const BY_LABEL: [(&str, &str); 22] = [
     ("password|passphrase|passwort", "Correct-Horse-42!"),
     ("e-?mail", "{}@example.com"),
-    (r"\burl\b|website|homepage|\blink\b", "https://example.com/{}"),
+    (r"\burl\b|website|homepage|\blink\b", LINK),
     (r"domain|host ?name", "{}.example.com"),
     (r"phone|mobile|\btel\b|\bfax\b", "2025550143"),
     (r"\bzip|post ?code|postal", "12345"),
@@ -61,6 +61,7 @@ static LABELS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
 
 wording!(DICTATED = r#"\b(?:type|enter)\s+(?:["“'‘]([^"”'’]+)["”'’]|(?-i:([A-Z]{3,}))\s+to\b)"#);
 wording!(EXAMPLE = r"(?:\be\.?g\.?|for example|example:|\bex:|such as)[\s,:]+([^,()]+?)(?:[,()]|\.\s|$)");
+const LINK: &str = "https://example.com/{}";
 const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
 wording!(DATE_FORMAT = r"\b(yyyy|mm|dd)([-/. ](yyyy|mm|dd)){2}\b");
 wording!(DATE = r"\bdate\b|\bday\b|birth|deadline");
@@ -111,6 +112,11 @@ fn english_label(widget: &Widget) -> String {
     let english =
         first.or(IN_ENGLISH.into_iter().find(|(label, _)| labels.contains(*label)).map(|(_, word)| word));
     format!("{own} {}", english.unwrap_or_default())
+}
+
+pub fn asks_for_link(widget: &Widget) -> bool {
+    widget.field.as_ref().is_some_and(|field| field.kind == "url")
+        || by_label(&english_label(widget)) == Some(LINK)
 }
 
 /// Whether nothing about the field asks for a particular kind of text.

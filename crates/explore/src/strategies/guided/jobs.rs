@@ -21,6 +21,8 @@ const SEND_NEW: f32 = 6.0;
 const MAKE: f32 = 4.0;
 /// Using what a record offers right after it has been made.
 const USE_RECORD: f32 = 3.3;
+/// Drawing on a canvas with a tool that has just been chosen for the first time.
+const USE_TOOL: f32 = 2.5;
 /// Sending a form again that was refused, now that another kind of record is there to choose from.
 const SEND_AGAIN: f32 = 2.0;
 /// Opening a main area of the app that has not been seen, and following another link.
@@ -61,6 +63,8 @@ pub struct JobInProgress {
     begun: Option<MoveIntent>,
     /// Whether the last move was one that need not lead anywhere.
     may_stay: bool,
+    /// Whether the last move was the first try of a choice, such as a tool of a palette.
+    has_chosen_tool: bool,
 }
 
 #[derive(Default)]
@@ -149,6 +153,12 @@ impl JobPriorities {
             let changes = job.begun == Some(MoveIntent::Edit) && each.intent == MoveIntent::SendChange;
             return if changes && is_revealed { SEND_NEW } else { 0.0 };
         }
+        if job.has_chosen_tool
+            && each.action.gesture == Gesture::Drag
+            && snapshot[target].role == Role::Canvas
+        {
+            return USE_TOOL;
+        }
         if each.action.gesture != Gesture::Click {
             return 0.0;
         }
@@ -230,6 +240,8 @@ impl JobPriorities {
                     Some((finished.word.clone(), if is_odd { MOVES_ON_ODD_RECORD } else { MOVES_ON_RECORD }));
             }
         }
+        job.has_chosen_tool =
+            is_first_try && made.action.gesture == Gesture::Click && !result.seen.altered.is_empty();
         job.may_stay = made.kind == MoveKind::Return;
         job.begun = is_first_try.then_some(made.intent);
         self.odd_searches += u32::from(made.intent == MoveIntent::SearchOddValue);
