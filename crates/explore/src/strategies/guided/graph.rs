@@ -91,8 +91,33 @@ pub struct ScreenMoveStats {
     /// Routes to it that went astray since the last that arrived.
     pub missed: u32,
     /// The real moves right after which it has been tried.
-    pub after: HashSet<MoveId>,
+    pub after: MoveSet,
     edge: Option<GraphEdge>,
+}
+
+/// A set that can mostly say no without reading its members. A route search asks thousands of these at each step, and
+/// waiting for their memory took a third of a long run's time.
+#[derive(Default)]
+pub struct MoveSet {
+    /// A bit for each member, by the remainder of its number.
+    bits: u128,
+    members: HashSet<MoveId>,
+}
+
+impl MoveSet {
+    pub fn contains(&self, id: &MoveId) -> bool {
+        self.bits & Self::bit(*id) != 0 && self.members.contains(id)
+    }
+
+    /// Returns whether it is new.
+    pub fn insert(&mut self, id: MoveId) -> bool {
+        self.bits |= Self::bit(id);
+        self.members.insert(id)
+    }
+
+    fn bit(id: MoveId) -> u128 {
+        1 << (id.0 % 127)
+    }
 }
 
 /// What is known of the moves of one family, such as a list or a toolbar, or of one sort.
@@ -253,8 +278,10 @@ impl NavigationGraph {
 
     /// How many ordinary steps each step of the move is likely to take as long as.
     pub fn expected_cost(&self, stats: &MoveStats) -> f32 {
-        let of_its_like = self.family(stats).relative_cost.or(self.sorts[stats.sort].relative_cost);
-        if stats.tries == 0 { of_its_like.unwrap_or_default() } else { stats.relative_cost }
+        if stats.tries > 0 {
+            return stats.relative_cost;
+        }
+        self.family(stats).relative_cost.or(self.sorts[stats.sort].relative_cost).unwrap_or_default()
     }
 
     /// The tries of the move's look-alikes on its screen, and what they have brought on any screen.

@@ -124,10 +124,10 @@ impl JobPriorities {
 
     /// What a move that has been tried is worth again, as a multiple of an untried one.
     pub fn retry(&self, stats: &MoveStats) -> f32 {
-        let form = self
-            .forms
-            .get(&stats.form)
-            .filter(|form| stats.intent == MoveIntent::SendNew && form.times_accepted == 0);
+        if stats.intent != MoveIntent::SendNew {
+            return 0.0;
+        }
+        let form = self.forms.get(&stats.form).filter(|form| form.times_accepted == 0);
         let is_due = |(kinds, times)| kinds < self.kinds_made && times <= MOST_RETRIES;
         if form.and_then(|form| form.refused).is_some_and(is_due) { SEND_AGAIN } else { 0.0 }
     }

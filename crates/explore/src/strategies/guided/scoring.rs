@@ -74,7 +74,8 @@ impl GuidedStrategy {
 
     pub(super) fn score(&self, id: ScreenMoveId, last_real: Option<MoveId>, context: f32) -> f32 {
         let (screen_move, stats) = self.graph.screen_move(id);
-        if self.claims.contains(&id.move_id) {
+        let weight = stats.prior * self.jobs.restraint(stats) * self.focus_factor(screen_move);
+        if weight == 0.0 || self.claims.contains(&id.move_id) {
             return 0.0;
         }
         // A link, or the search box in a header, does the same on every screen.
@@ -106,7 +107,6 @@ impl GuidedStrategy {
         let in_context = (context + f32::from(new_pair.is_some()) * NEW_PAIR) / wear.sqrt() + 2.0 / wear;
         // A move that takes longer than a quick one has to be worth more.
         let cost_factor = (self.graph.expected_cost(stats) / QUICK).max(1.0).sqrt().recip();
-        let weight = stats.prior * self.jobs.restraint(stats) * self.focus_factor(screen_move);
         weight * cost_factor * for_novelty.max(in_context) * missed_factor(screen_move.missed)
     }
 
