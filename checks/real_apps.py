@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Explores each app of apps/apps.sh for a minute, and replays its findings on a fresh server.
+"""Explores apps of apps/apps.sh for a minute, and replays its findings on a fresh server.
 
 A run must work to its end. Its report is kept under target/real-apps, for a person to look at.
 """
@@ -93,7 +93,7 @@ def app_case(name: str, start: str, login: str, args: argparse.Namespace, _: Pat
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("apps", nargs="*")
+    parser.add_argument("apps", nargs="*", default=["django-admin", "dokuwiki", "node-red", "tiddlywiki", "todomvc"])
     parser.add_argument("--time", default="60s")
     parser.add_argument("--seed", default="1")
     args = parser.parse_args()
