@@ -76,11 +76,12 @@ pub fn is_username(widget: &Widget) -> bool {
         && (meanings_of_field(widget) | Meanings::of(&widget.hint)).intersects(USERNAME | EMAIL | ACCOUNT)
 }
 
-/// Whether it stands in a long row of buttons, as "Add a link" does above an editor.
+/// Whether it stands in a long row of buttons, as "Add a link" does above an editor. A bare "Save" there still sends.
 fn is_one_of_many_tools(snapshot: &Snapshot, handle: Handle) -> bool {
     let (before, after) = snapshot.widgets().split_at(handle.0);
     let is_tool = |other: &&Widget| other.role == Role::Button && other.depth == snapshot[handle].depth;
-    before.iter().rev().take_while(is_tool).count() + after.iter().take_while(is_tool).count() >= MANY_TOOLS
+    let row = before.iter().rev().take_while(is_tool).chain(after.iter().take_while(is_tool));
+    snapshot[handle].name.contains(' ') && row.take(MANY_TOOLS).count() == MANY_TOOLS
 }
 
 /// The widget that holds the fields which this button, or Enter in this field, would send.

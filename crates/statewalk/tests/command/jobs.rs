@@ -114,7 +114,7 @@ fn a_tool_above_an_editor_is_not_taken_to_send_it() {
         let tools = ["Add a link", "Bold", "Italic", "List", "Quote", "Code", "Table", "Rule"];
         let tools = tools.map(|tool| format!("<button>{tool}</button>")).concat();
         let save = "<button onclick='fetch(`/saved?${memo.value.length > 0}`)'>Save</button>";
-        Reply::new(200, format!("<h1>Memo</h1>{tools}<textarea id=memo aria-label=Memo></textarea>{save}"))
+        Reply::new(200, format!("<h1>Memo</h1>{tools}{save}<textarea id=memo aria-label=Memo></textarea>"))
     });
     for seed in ["1", "2", "3"] {
         TestWorkspace::new().explored(&app.url(), "2", &["--seed", seed], 0);
