@@ -91,33 +91,8 @@ pub struct ScreenMoveStats {
     /// Routes to it that went astray since the last that arrived.
     pub missed: u32,
     /// The real moves right after which it has been tried.
-    pub after: MoveSet,
+    pub after: HashSet<MoveId>,
     edge: Option<GraphEdge>,
-}
-
-/// A set that can mostly say no without reading its members. A route search asks thousands of these at each step, and
-/// waiting for their memory took a third of a long run's time.
-#[derive(Default)]
-pub struct MoveSet {
-    /// A bit for each member, by the remainder of its number.
-    bits: u128,
-    members: HashSet<MoveId>,
-}
-
-impl MoveSet {
-    pub fn contains(&self, id: &MoveId) -> bool {
-        self.bits & Self::bit(*id) != 0 && self.members.contains(id)
-    }
-
-    /// Returns whether it is new.
-    pub fn insert(&mut self, id: MoveId) -> bool {
-        self.bits |= Self::bit(id);
-        self.members.insert(id)
-    }
-
-    fn bit(id: MoveId) -> u128 {
-        1 << (id.0 % 127)
-    }
 }
 
 /// What is known of the moves of one family, such as a list or a toolbar, or of one sort.
