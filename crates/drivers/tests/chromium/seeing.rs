@@ -30,6 +30,14 @@ fn what_is_disabled_covered_or_inert_is_not_offered() {
 }
 
 #[test]
+fn a_part_of_a_panel_that_calls_itself_modal_hides_nothing() {
+    let mut tab = TestTab::open("panel.html");
+    assert_eq!(tab.usable(), ["Ask", "Thin", "Thick", "Red", "Raise", "Lower", "Square"]);
+    tab.click("Ask");
+    assert_eq!(tab.usable(), ["Yes"]);
+}
+
+#[test]
 fn a_modal_hides_the_page_whether_it_is_declared_or_drawn() {
     let mut tab = TestTab::open("unusable.html");
     for (opener, title, answer) in [("Declared", "Question", "Yes"), ("Drawn", "Notice", "Fine")] {

@@ -7,7 +7,9 @@ use statewalk_model::words::Labels;
 use statewalk_ui::{Abilities, Action, Digest, Gesture, Handle, Role, Snapshot, ValueClass, Widget};
 
 use super::values::{FieldRequirements, FormValues, OddValue, code_character, takes_any_text};
-use super::{choices, fields, is_no_choice, only_filters, row_boxes, scope_of, typed_fields};
+use super::{
+    asks_for_old_password, choices, fields, is_no_choice, only_filters, row_boxes, scope_of, typed_fields,
+};
 use crate::history::widget_key;
 
 /// A form with more empty fields than this is a page of settings, where empty is a setting too.
@@ -127,6 +129,8 @@ impl FormFilling<'_> {
                 _ if self.corrections.to_clear.contains(&key) => {
                     Some(FieldStep::Act(Action::on(handle, Gesture::typing("")), ValueClass::Empty))
                 }
+                // A made-up old password would get the rest of the form refused too.
+                _ if !is_needed && widget.is_password() && asks_for_old_password(snapshot, scope) => None,
                 _ if !fills_all && !is_needed && !self.is_always_filled(handle, values) => None,
                 _ => self.step(handle, is_needed, is_named, values),
             }

@@ -94,7 +94,8 @@ pub fn scope_of(snapshot: &Snapshot, handle: Handle) -> Option<Handle> {
         return Some(snapshot.enclosing(handle, Role::Form).unwrap_or(handle));
     }
     let says_so = widget.submits || (says_send(&widget.name) && !is_one_of_many_tools(snapshot, handle));
-    if !says_so && widget.role != Role::Button {
+    // A button that says whether it is open only shows more.
+    if !says_so && (widget.role != Role::Button || widget.expanded.is_some()) {
         return None;
     }
     for scope in snapshot.ancestors(handle) {
@@ -130,6 +131,11 @@ pub fn fields(snapshot: &Snapshot, scope: Handle) -> impl Iterator<Item = (Handl
 /// Those of its fields that take text.
 pub fn typed_fields(snapshot: &Snapshot, scope: Handle) -> impl Iterator<Item = (Handle, &Widget)> + Clone {
     fields(snapshot, scope).filter(|(_, widget)| widget.can.contains(Abilities::TYPE))
+}
+
+/// Whether it has a field for the password that is in use, and two for a new one.
+pub fn asks_for_old_password(snapshot: &Snapshot, scope: Handle) -> bool {
+    typed_fields(snapshot, scope).filter(|(_, widget)| widget.is_password()).count() > 2
 }
 
 /// Whether a list or a picker shows that nothing is chosen, or an option stands for that.

@@ -38,5 +38,14 @@ pub fn offered_choices(before: &ObservedScreen, after: &ObservedScreen) -> Vec<H
         return days[days.len() - 1..].to_vec();
     }
     let options = those(&|_, widget| matches!(widget.role, Role::Option | Role::MenuItem));
-    if options.is_empty() { those(&|_, widget| widget.role == Role::Element) } else { options }
+    // A dialog may list what there is to choose in a table, where each row begins with its name.
+    let begins_row = |handle: Handle, widget: &Widget| {
+        let snapshot = &after.snapshot;
+        snapshot.modal().is_some()
+            && !widget.heads_column
+            && !snapshot.in_furniture(handle)
+            && snapshot.enclosing(handle, Role::Row).is_some_and(|row| handle.0 - row.0 <= 2)
+    };
+    let kinds = [options, those(&begins_row), those(&|_, widget| widget.role == Role::Element)];
+    kinds.into_iter().find(|choices| !choices.is_empty()).unwrap_or_default()
 }

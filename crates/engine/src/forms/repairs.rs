@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use statewalk_model::ObservedScreen;
-use statewalk_model::words::mentions;
+use statewalk_model::words::{Labels, mentions};
 use statewalk_ui::{Abilities, Digest, Handle, Role, Snapshot, Widget};
 
 use super::filling::{FormCorrections, is_invalid, is_required};
@@ -14,6 +14,7 @@ use crate::history::widget_key;
 
 /// A message this many widgets after a field is about that field.
 const NEAR: usize = 2;
+const MOST_PICKER_BUTTONS: usize = 2;
 
 pub struct RefusedForm {
     pub observed: Arc<ObservedScreen>,
@@ -70,6 +71,19 @@ impl RefusedForm {
             }
             corrections.to_fill.insert(key);
         }
+    }
+
+    /// The buttons that offer a choice, if the app has complained.
+    pub fn picker_buttons(&self) -> impl Iterator<Item = Handle> {
+        let offers_choice = |(_, widget): &(Handle, &Widget)| {
+            widget.role == Role::Button
+                && widget.is_usable()
+                && !widget.submits
+                && Labels::CHOOSE.are_in(&widget.name)
+        };
+        let buttons =
+            self.observed.snapshot.subtree(self.scope).filter(offers_choice).map(|(button, _)| button);
+        buttons.take(if self.messages.is_empty() { 0 } else { MOST_PICKER_BUTTONS })
     }
 
     /// With no field blamed, a space in a name is the likeliest cause.

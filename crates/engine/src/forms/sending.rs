@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use statewalk_model::ObservedScreen;
 use statewalk_model::records::refusals;
+use statewalk_model::words::Labels;
 use statewalk_ui::text::one_line;
-use statewalk_ui::{Abilities, Action, Digest, Gesture, Handle, Role, Snapshot, ValueClass};
+use statewalk_ui::{Abilities, Action, Digest, Gesture, Handle, Role, Snapshot, ValueClass, Widget};
 
 use super::filling::{FieldStep, Filling, FormCorrections, FormFilling, is_invalid};
 use super::pickers::offered_choices;
 use super::repairs::{RefusedForm, hidden_parts};
-use super::{fields, scope_of, typed_fields};
+use super::{asks_for_old_password, fields, scope_of, typed_fields};
 use crate::history::{find_widget, widget_key};
 use crate::{Guard, Move, MoveIntent, MoveResult, Result, Session};
 
@@ -74,10 +75,13 @@ impl<'s, 'a> FormSending<'s, 'a> {
     /// Made-up credentials stay wrong, and more attempts could lock an account.
     fn is_worth_correcting(&mut self) -> bool {
         let snapshot = &self.unsent.snapshot;
-        let typed = typed_fields(snapshot, scope_of(snapshot, self.sender).unwrap_or(self.sender));
+        let scope = scope_of(snapshot, self.sender).unwrap_or(self.sender);
+        let typed = typed_fields(snapshot, scope);
         let signs_in = typed.clone().count() <= 2 && typed.clone().any(|(_, widget)| widget.is_password());
         (self.filling.is_valid() || matches!(self.filling, Filling::Odd { .. }))
             && !signs_in
+            && !(asks_for_old_password(snapshot, scope)
+                && typed.clone().all(|(_, widget)| widget.is_password()))
             && !self.session.values().has_given_up(self.chosen.form)
     }
 
@@ -187,8 +191,11 @@ impl<'s, 'a> FormSending<'s, 'a> {
         let holds_entries = all.clone().any(|widget| self.typed.contains(&widget.value));
         let is_kept = holds_entries || self.typed.is_empty() || !self.opened.is_empty();
         // A server that has made something leads on, or clears the form.
-        let has_come_back =
-            holds_entries && seen.wrote && seen.loaded && self.chosen.intent == MoveIntent::SendNew;
+        let has_come_back = holds_entries
+            && seen.wrote
+            && seen.loaded
+            && self.chosen.intent == MoveIntent::SendNew
+            && !tells_of_success(&self.unsent.snapshot, &after.snapshot);
         let is_idle = !seen.wrote && !seen.loaded && after.reads_as(before);
         let has_more =
             after.snapshot[scope].role == Role::Form && hidden_parts(&after.snapshot, scope).next().is_some();
@@ -211,7 +218,9 @@ impl<'s, 'a> FormSending<'s, 'a> {
     fn correct(&mut self) -> Result<bool> {
         let has_written = self.result.seen.wrote;
         let Some(refused) = self.refused_form() else { return Ok(false) };
-        if refused.blamed_fields().is_empty() && self.fill_hidden_parts()? {
+        if refused.blamed_fields().is_empty()
+            && (self.use_picker_button(&refused)? || self.fill_hidden_parts()?)
+        {
             return Ok(true);
         }
         let Some(form) = self.refused_form().filter(|_| !self.result.seen.has_failed()) else {
@@ -247,6 +256,16 @@ impl<'s, 'a> FormSending<'s, 'a> {
         Ok(!to_fill.is_empty() || !to_clear.is_empty())
     }
 
+    /// A button such as "Choose a page" stands for a field that is not shown. Returns whether one has been used.
+    fn use_picker_button(&mut self, form: &RefusedForm) -> Result<bool> {
+        let is_due = |&button: &Handle| {
+            !self.filled.contains(&widget_key(&form.observed, button))
+                && self.session.allows(&Action::on(button, Gesture::Click))
+        };
+        let button = form.picker_buttons().find(is_due);
+        button.map_or(Ok(false), |button| self.pick(&form.observed, button))
+    }
+
     /// Fills in each of the form's other tabs and folded parts, and returns to the tab that was open. Returns whether
     /// there was anything to fill in.
     fn fill_hidden_parts(&mut self) -> Result<bool> {
@@ -279,6 +298,14 @@ impl<'s, 'a> FormSending<'s, 'a> {
         let mut clicks = parts.map(|(part, widget)| (Action::on(part, Gesture::Click), widget.name.clone()));
         clicks.find(|(click, name)| is_wanted(name) && self.session.allows(click))
     }
+}
+
+fn tells_of_success(unsent: &Snapshot, shown: &Snapshot) -> bool {
+    let is_new = |text: &Widget| unsent.widgets().iter().all(|known| known.name != text.name);
+    shown
+        .widgets()
+        .iter()
+        .any(|text| text.role == Role::Text && Labels::SUCCESS.are_in(&text.name) && is_new(text))
 }
 
 fn open_tabs(snapshot: &Snapshot) -> impl Iterator<Item = &String> {

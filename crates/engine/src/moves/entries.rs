@@ -1,20 +1,32 @@
 //! The moves that put a value into one field.
 
+use itertools::Itertools;
 use statewalk_model::words::Labels;
-use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, ValueClass, Widget};
+use statewalk_ui::text::without_query;
+use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, Snapshot, ValueClass, Widget};
+use url::Url;
 
 use super::{MoveIntent, MoveKind, MoveList, SPARE_PRIOR, language_in_use};
 use crate::forms::{Filling, searches, typed_fields};
 
 const MOST_OPTIONS: usize = 40;
+const FEWEST_FILTERED_PAGES: usize = 3;
 
 impl MoveList<'_> {
     pub(super) fn add_edits(&mut self, handle: Handle, widget: &Widget) {
         if widget.can.contains(Abilities::TYPE) {
+            let first = self.moves.len();
             self.add_typing(handle, widget);
+            if searches(widget) {
+                self.mark_as_searches(first);
+            }
         }
         if widget.can.contains(Abilities::CLICK) && widget.role.is_field() {
-            self.add_on(handle, Gesture::Click, MoveKind::Edit, 0.6);
+            let is_tool = widget.role == Role::Radio && self.has_canvas && widget.checked != Some(true);
+            let added = self.add_on(handle, Gesture::Click, MoveKind::Edit, 0.6);
+            if is_tool {
+                (added.intent, added.form) = (MoveIntent::Make, added.id);
+            }
         }
         if widget.can.contains(Abilities::UPLOAD) {
             self.add_on(handle, Gesture::Upload, MoveKind::Edit, 0.7);
@@ -36,6 +48,13 @@ impl MoveList<'_> {
                     (added.intent, added.prior) = (MoveIntent::ChangeLanguage, SPARE_PRIOR);
                 }
             }
+        }
+    }
+
+    /// For the moves from the one with this index on.
+    pub(super) fn mark_as_searches(&mut self, first: usize) {
+        for each in self.moves[first..].iter_mut().filter(|each| each.intent == MoveIntent::Other) {
+            each.intent = MoveIntent::Search;
         }
     }
 
@@ -70,7 +89,38 @@ impl MoveList<'_> {
                     self.add_odd_values(handle, &enter, form.unwrap_or(handle), share);
                 }
             }
+            if hides_data(snapshot, handle) {
+                self.add_filled(handle, &enter, Filling::All(ValueClass::Empty), 0.1).intent =
+                    MoveIntent::ClearSearch;
+            }
             self.add_on(handle, enter, MoveKind::Send, 0.25 * share);
         }
     }
+}
+
+/// Whether the field holds a search that has found nothing, or a filter that the app's menu takes to every page.
+fn hides_data(snapshot: &Snapshot, field: Handle) -> bool {
+    let widget = &snapshot[field];
+    !widget.value.is_empty()
+        && ((searches(widget) && !has_result(snapshot, &widget.value))
+            || (snapshot.in_furniture(field) && is_in_menu_links(snapshot, &widget.value)))
+}
+
+/// A plain text with the sought words is mostly the message that nothing was found.
+fn has_result(snapshot: &Snapshot, sought: &str) -> bool {
+    let sought = sought.to_lowercase();
+    snapshot.iter().any(|(handle, widget)| {
+        !widget.covered
+            && widget.name.to_lowercase().contains(&sought)
+            && (widget.is_control() || snapshot.enclosing(handle, Role::Row).is_some())
+    })
+}
+
+fn is_in_menu_links(snapshot: &Snapshot, filter: &str) -> bool {
+    let has_filter =
+        |link: &str| Url::parse(link).is_ok_and(|url| url.query_pairs().any(|(_, value)| value == filter));
+    let links =
+        snapshot.usable().filter(|(link, widget)| widget.link.contains('?') && snapshot.in_furniture(*link));
+    let filtered = links.map(|(_, widget)| widget.link.as_str()).filter(|link| has_filter(link));
+    filtered.map(without_query).unique().count() >= FEWEST_FILTERED_PAGES
 }

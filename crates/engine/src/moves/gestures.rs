@@ -3,7 +3,7 @@
 use statewalk_model::ObservedScreen;
 use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, ValueClass, Widget};
 
-use super::{MoveKind, MoveList};
+use super::{MoveIntent, MoveKind, MoveList};
 use crate::guard::signs_out;
 
 const MOST_DROP_ZONES: usize = 6;
@@ -69,7 +69,7 @@ impl MoveList<'_> {
         for key in &widget.keys {
             self.add_on(handle, Gesture::key(key), MoveKind::Ordinary, 0.7);
         }
-        if widget.role == Role::Canvas && (widget.can | widget.might).contains(Abilities::DRAG) {
+        if takes_drawing(widget) {
             // A drag on a canvas draws, with whatever has been chosen before it.
             self.add_on(handle, Gesture::Drag, MoveKind::Send, 0.8);
         } else if widget.can.contains(Abilities::DRAG) {
@@ -89,6 +89,9 @@ impl MoveList<'_> {
             snapshot.iter().skip(snapshot.span(handle).end).take(8).find(|(_, other)| is_alike(other));
         let ontos: Vec<_> =
             zones.map(Some).chain([None]).chain(neighbour.map(|(other, _)| Some(other))).collect();
+        let is_in_palette = kind == MoveKind::Ordinary
+            && !snapshot[handle].name.is_empty()
+            && snapshot.enclosing(handle, Role::Aside).is_some();
         for onto in ontos {
             let zone = onto.map(|onto| *self.observed.identity(onto)).unwrap_or_default();
             let is_declared = |zone: &Handle| snapshot[*zone].can.contains(Abilities::DROP);
@@ -96,10 +99,17 @@ impl MoveList<'_> {
             let prior = if is_likely { prior } else { prior / 2.0 };
             let drag = Action { onto, ..Action::on(handle, Gesture::Drag) };
             let added = self.add(drag, ValueClass::Valid, kind, prior);
+            if is_in_palette && is_likely {
+                (added.intent, added.form) = (MoveIntent::Make, added.family);
+            }
             added.family = added.family.and(zone.family);
             added.instance = added.instance.and(zone.instance);
         }
     }
+}
+
+pub fn takes_drawing(widget: &Widget) -> bool {
+    widget.role == Role::Canvas && (widget.can | widget.might).contains(Abilities::DRAG)
 }
 
 /// Where things may be dropped. A page that follows the pointer itself declares none, so its areas stand in.

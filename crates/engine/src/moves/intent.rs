@@ -11,9 +11,9 @@ crate::wording!(API_BROWSER = r"swagger|redoc|openapi|graphiql|api-?docs?\b|/doc
 pub enum MoveIntent {
     #[default]
     Other,
-    /// Follows a link of a menu, a sidebar or a bar of tabs.
+    /// Follows a link of a menu, a sidebar or a bar of tabs, or unfolds a part of the app's navigation.
     OpenArea,
-    /// Follows any other link, unless that leads to the record in its row.
+    /// Follows any other link, unless it stands in a row and is worded like data.
     Navigate,
     /// Leads to a form that makes a record.
     Make,
@@ -24,8 +24,12 @@ pub enum MoveIntent {
     /// Sends a form that was already filled in, with a change.
     SendChange,
     SendOddValue,
+    /// Types into a search, or sends one.
+    Search,
     /// Searches for an odd value.
     SearchOddValue,
+    /// Empties a search or a filter that hides what the app has.
+    ClearSearch,
     /// Acts on the ticked rows of a list.
     ActOnRows,
     Remove,
@@ -38,6 +42,10 @@ impl MoveIntent {
     /// Whether it opens a page or a form, or makes a record.
     pub fn leads_to_work(self) -> bool {
         matches!(self, Self::OpenArea | Self::Navigate | Self::Make | Self::SendNew)
+    }
+
+    pub fn searches(self) -> bool {
+        matches!(self, Self::Search | Self::SearchOddValue | Self::ClearSearch)
     }
 
     pub fn is_odd(self) -> bool {
@@ -97,12 +105,11 @@ pub fn of_press(observed: &ObservedScreen, handle: Handle) -> MoveIntent {
         MoveIntent::ActOnRows
     } else if is_link && Meanings::of(&route.to_string()).contains(SETTINGS) {
         MoveIntent::Other
-    } else if is_link
-        && observed.snapshot.in_furniture(handle)
-        && observed.snapshot.enclosing(handle, Role::Footer).is_none()
+    } else if opens_area(&observed.snapshot, handle, is_link)
+        && (is_link || !labels.contains(Labels::DOCUMENTATION))
     {
         MoveIntent::OpenArea
-    } else if is_link && !(observed.identity(handle).repeats && (is_data || route.has_id())) {
+    } else if is_link && !(observed.identity(handle).repeats && is_data) {
         MoveIntent::Navigate
     } else if !meanings.contains(BACK_OUT)
         && (widget.submits || labels.intersects(Labels::CONFIRM | Labels::SEND))
@@ -111,6 +118,17 @@ pub fn of_press(observed: &ObservedScreen, handle: Handle) -> MoveIntent {
     } else {
         MoveIntent::Other
     }
+}
+
+fn opens_area(snapshot: &Snapshot, handle: Handle, is_link: bool) -> bool {
+    // A panel that the navigation unfolds may call itself a dialog.
+    let is_in_navigation = snapshot.enclosing(handle, Role::Navigation).is_some();
+    let opens = if is_link {
+        is_in_navigation || snapshot.in_furniture(handle)
+    } else {
+        is_in_navigation && snapshot[handle].expanded == Some(false)
+    };
+    opens && snapshot.enclosing(handle, Role::Footer).is_none()
 }
 
 /// Whether it leads to a page that is only there to be read.

@@ -10,6 +10,7 @@ mod sendings;
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
+use itertools::Itertools;
 use statewalk_model::words::Labels;
 use statewalk_model::{ControlId, ObservedScreen, Route};
 use statewalk_ui::text::mask;
@@ -17,10 +18,11 @@ use statewalk_ui::{
     Abilities, Action, Digest, Gesture, Handle, Role, Snapshot, ValueClass, Widget, WindowKind,
 };
 
-use crate::forms::{Filling, scope_of};
+use crate::forms::{Filling, scope_of, searches, typed_fields};
 use crate::guard::{Guard, signs_out};
 use crate::{Observation, wording};
 pub use gestures::drop_zones;
+use gestures::takes_drawing;
 use intent::PageKind;
 pub use intent::{MoveIntent, language_in_use};
 
@@ -129,7 +131,9 @@ impl MoveResult {
 
 /// Every move on the screen that the guard allows.
 pub fn moves(observed: &ObservedScreen, guard: &Guard<'_>) -> Vec<Move> {
-    let mut list = MoveList { drop_zones: drop_zones(observed), ..MoveList::on(observed) };
+    let has_canvas =
+        observed.snapshot.widgets().iter().any(|widget| !widget.covered && takes_drawing(widget));
+    let mut list = MoveList { drop_zones: drop_zones(observed), has_canvas, ..MoveList::on(observed) };
     for (handle, widget) in observed.snapshot.iter().skip(1).filter(|(_, widget)| !widget.covered) {
         if widget.can.contains(Abilities::CLICK)
             && !widget.role.is_field()
@@ -154,6 +158,8 @@ struct MoveList<'a> {
     guesses: usize,
     selections: usize,
     drop_zones: Vec<Handle>,
+    /// Beside a canvas that can be drawn on, a choice is a tool.
+    has_canvas: bool,
     /// By the scope of their fields.
     complaints: HashMap<Handle, Digest>,
     /// By their senders.
@@ -164,8 +170,9 @@ struct MoveList<'a> {
 
 impl<'a> MoveList<'a> {
     fn on(observed: &'a ObservedScreen) -> Self {
-        let (moves, guesses, selections, drop_zones, complaints, forms, sent_scopes) = Default::default();
-        Self { observed, moves, guesses, selections, drop_zones, complaints, forms, sent_scopes }
+        let (moves, guesses, selections, drop_zones, has_canvas, complaints, forms, sent_scopes) =
+            Default::default();
+        Self { observed, moves, guesses, selections, drop_zones, has_canvas, complaints, forms, sent_scopes }
     }
 
     fn add(&mut self, action: Action, class: ValueClass, kind: MoveKind, prior: f32) -> &mut Move {
@@ -214,7 +221,11 @@ impl<'a> MoveList<'a> {
         let only_leads = matches!(widget.role, Role::Link | Role::MenuItem | Role::Tab);
         let scope = (!only_leads).then(|| scope_of(snapshot, handle)).flatten();
         if let Some(scope) = scope {
+            let first = self.moves.len();
             self.add_sendings_by_button(handle, scope);
+            if typed_fields(snapshot, scope).exactly_one().is_ok_and(|(_, field)| searches(field)) {
+                self.mark_as_searches(first);
+            }
         }
         let intent = intent::of_press(self.observed, handle);
         let (kind, prior) = match widget.role {

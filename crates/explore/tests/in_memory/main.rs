@@ -3,6 +3,7 @@
 mod editor;
 mod findings;
 mod forms;
+mod jobs;
 mod lost_driver;
 mod notes_app;
 mod runs;

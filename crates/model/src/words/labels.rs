@@ -34,6 +34,7 @@ bitflags::bitflags! {
         const CITY = 1 << 19;
         const STREET = 1 << 20;
         const PERSON_NAME = 1 << 21;
+        const SUCCESS = 1 << 22;
     }
 }
 
@@ -78,7 +79,7 @@ mod tests {
             assert!(Labels::REFUSAL.are_in(text), "{text}");
         }
         for text in ["Gespeichert.", "保存しました", "The book was added successfully."] {
-            assert!(!Labels::REFUSAL.are_in(text), "{text}");
+            assert_eq!(Labels::of(text) & (Labels::REFUSAL | Labels::SUCCESS), Labels::SUCCESS, "{text}");
         }
     }
 }

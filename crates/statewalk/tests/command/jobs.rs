@@ -123,6 +123,22 @@ fn a_tool_above_an_editor_is_not_taken_to_send_it() {
 }
 
 #[test]
+fn a_filter_that_the_menu_takes_to_every_page_is_cleared() {
+    let app = App::of(
+        "<header><form onsubmit='location.hash = owner.value; fetch(`/owner=${owner.value}`); links(); return false'>
+            <input id=owner aria-label=Owner></form></header><nav id=menu></nav><script>
+            const links = () => menu.innerHTML = ['sales', 'costs', 'stock'].map(page =>
+                `<a onclick='return false' href='/${page}?owner=${encodeURIComponent(owner.value)}'>${page}</a>`).join(' ');
+            links()</script>",
+    );
+    TestWorkspace::new().explored(&app.url(), "16", &[], 0);
+    let addresses = app.requests().into_iter().map(|request| request.address);
+    let sent: Vec<String> = addresses.filter(|address| address.starts_with("/owner=")).collect();
+    let first = sent.iter().position(|address| address != "/owner=").expect("a filter is set");
+    assert_eq!(sent[first + 1], "/owner=", "{sent:?}");
+}
+
+#[test]
 fn each_tool_of_a_palette_is_used_on_the_canvas() {
     let tools = ["Pen", "Line", "Oval", "Box"];
     let palette = tools.map(|tool| format!("<label><input type=radio name=tool value={tool}>{tool}</label>"));

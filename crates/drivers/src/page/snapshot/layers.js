@@ -15,6 +15,8 @@ export const OVERLAY_SHARE = 0.85;
 const DIMMERS_SHARE = 0.5;
 /** The share of the window's width that a side panel may take. */
 const WIDEST_PANEL = 0.45;
+/** A dialog's frame may hold this many controls outside the dialog itself, such as a button that closes it. */
+const MOST_OUTER_CONTROLS = 3;
 /** The pointer is tried on every control of a page with no more than this many, and else on one in so many. */
 const FEW_PARTS = 20;
 const SAMPLE_STRIDE = 8;
@@ -188,6 +190,17 @@ function gatherOnOverlay(root, parts, overlay, under) {
 }
 
 /**
+ * Whether a dialog is laid out between other controls of a floating panel. It is then a part of that panel, whatever it says.
+ * @type {(dialog: Element, parts: SnapshotPart[]) => boolean}
+ */
+function standsAmongControls(dialog, parts) {
+  const panel = layersOver(dialog, null).find((each) => floats(native.style(each)));
+  const isBeside = (/** @type {SnapshotPart} */ { element, widget }) =>
+    isControl(widget) && !widget.covered && contains(panel ?? dialog, element) && !contains(dialog, element) && !contains(element, dialog);
+  return parts.filter(isBeside).length > MOST_OUTER_CONTROLS;
+}
+
+/**
  * Marks what is covered, and returns the modal dialog if there is one.
  * @param {SnapshotPart} root
  */
@@ -197,7 +210,7 @@ export function arrangeLayers(root) {
   const dialogs = parts.filter(({ widget }) => widget.role === "dialog" && !widget.covered);
   let modal = dialogs.findLast(({ element }) => matchesSelector(element, ":modal"));
   if (!modal && overlay) modal = gatherOnOverlay(root, parts, overlay, under);
-  else modal ??= dialogs.findLast(({ element }) => attributeOf(element, "aria-modal") === "true");
+  else modal ??= dialogs.findLast(({ element }) => attributeOf(element, "aria-modal") === "true" && !standsAmongControls(element, parts));
   if (modal) {
     modal.widget.modal = true;
     coverAllBut(everyPart(root.parts), [modal]);

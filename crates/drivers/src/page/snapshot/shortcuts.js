@@ -37,7 +37,7 @@ export function shortcutsOf(top, declaring) {
   // A shortcut is often declared on a menu item, and works while the menu is closed.
   const elements = [...declaring, ...safe(top.element).querySelectorAll("[aria-keyshortcuts]"), top.element];
   const keys = elements.filter((element) => contains(top.element, element)).flatMap((element) =>
-    attributeOf(element, "aria-keyshortcuts")?.split(/\s+/).filter(Boolean).map(normalizeChord)
+    attributeOf(element, "aria-keyshortcuts")?.split(/\s+/).filter((chord) => chord && chord !== "or").map(normalizeChord)
       ?? (tagOf(element) === "kbd" ? keysShownBy(element) : []));
   for (const { element, widget } of everyPart([top])) {
     if (widget.covered) continue;

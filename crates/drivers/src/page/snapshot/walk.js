@@ -108,6 +108,7 @@ function visit(element, outer) {
   if (UNDRAWN_TAGS.has(tag)) return [];
   // The browser works out a style's value anew each time that it is read.
   const style = native.style(element);
+  if (element instanceof SVGGeometryElement && isMereShape(element, style, outer)) return [];
   const { display } = style;
   if (display === "none") return element instanceof HTMLInputElement ? fieldPart(element, outer, false) : [];
   const { position, cursor } = style;
@@ -134,6 +135,14 @@ function visit(element, outer) {
   if (position !== "static") inside.anchor = inside.clip;
   const parts = visitChildren(element, inside, visible);
   return visible ? partsFor(element, widget, parts, inherited) : parts;
+}
+
+/**
+ * Icons, charts and grids have many shapes that do nothing, and one value of the style tells those.
+ * @type {(shape: SVGGeometryElement, style: CSSStyleDeclaration, outer: InheritedState) => boolean}
+ */
+function isMereShape(shape, style, outer) {
+  return !shape.hasAttribute("role") && !listensFor(shape) && !walk.hoverTargets.has(shape) && style.cursor === outer.cursor;
 }
 
 /** @type {(element: Element, position: string, outer: InheritedState) => InheritedState} */

@@ -100,11 +100,16 @@ fn by_label(label: &str) -> Option<&'static str> {
     LABELS.iter().find(|(pattern, _)| pattern.is_match(label)).map(|(_, value)| *value)
 }
 
-/// All that the field is called, and the English for its label if that is a few words of another language.
+/// A short label that tells what to type. Else all that the field is called, and the English for its label if that is a few
+/// words of another language.
 fn english_label(widget: &Widget) -> String {
     let own = label_of(widget).replace('_', " ");
-    if word_count(&widget.name) > 3 || by_label(&widget.name).is_some() {
+    if word_count(&widget.name) > 3 {
         return own;
+    }
+    // A key may begin with the name of its section, as `contact_email-first_name` does.
+    if by_label(&widget.name).is_some() {
+        return widget.name.clone();
     }
     let (meanings, labels) = (Meanings::of(&widget.name), Labels::of(&widget.name));
     let of_account = [(PASSWORD, "password"), (EMAIL, "email"), (USERNAME, "user")];

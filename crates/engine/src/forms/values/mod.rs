@@ -259,6 +259,7 @@ mod tests {
             ("Code", patterned(r"[A-Z]{2}-\d{3}"), "[A-Z]{2}-[0-9]{3}"),
             ("Code", patterned(r"^\w+\s\S{2}$"), "[0-9A-Za-z_]+ [!-~]{2}"),
             ("Code", Field { min_length: Some(9), ..patterned("[a-c]+") }, "[a-c]{9,}"),
+            ("First name", Field { key: "name_email-first_name".into(), ..Field::default() }, "Tester"),
             ("Your e-mail", Field::default(), r"[\w.]+@example\.com"),
             ("Guests (between 3 and 5)", Field::default(), "[345]"),
             ("PIN, exactly 4 digits", ranged("password", "", "", ""), r"\d{4}"),

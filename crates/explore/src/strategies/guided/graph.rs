@@ -6,6 +6,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet, VecDeque};
+use std::time::Duration;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -21,6 +22,8 @@ const MOST_SEARCHED: usize = 300;
 const NEAR: usize = 40;
 /// What a header's search box brings up is data, and lies this much deeper than the box.
 const SEARCH_DEPTH: u32 = 3;
+/// In steps. It is more than opening the address costs, where that can be done.
+const UNTRIED_LINK_COST: u32 = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(usize);
@@ -68,12 +71,14 @@ pub struct MoveStats {
     pub tries_without_novelty: u32,
     /// Tries in a row that made the screen longer.
     pub growth: u32,
-    /// How many ordinary steps each of its steps last took as long as.
-    pub relative_cost: f32,
+    /// How long each of its steps last took.
+    step_time: Duration,
     /// If it shows controls that may be disabled: the menu readings since one was last found enabled.
     pub fruitless_readings: Option<u32>,
     /// The move that opens its menu.
     pub shown_by: Option<MoveId>,
+    /// If it opens a menu of the page's frame: the untried moves that were in it.
+    pub shows: Vec<ScreenMoveId>,
     /// How many real moves there had been when it was last made.
     pub made_at: u32,
     edge: Option<GraphEdge>,
@@ -100,8 +105,10 @@ pub struct ScreenMoveStats {
 pub struct GroupStats {
     /// What the first try of each member has brought.
     pub first_tries: NoveltyStats,
-    /// How many ordinary steps a step of theirs has lately taken as long as.
-    relative_cost: Option<f32>,
+    /// Whether dragging one of them has made something, as dragging from a palette does.
+    pub makes_by_drag: bool,
+    /// How long a step of theirs has lately taken.
+    step_time: Option<Duration>,
 }
 
 /// Tries, and the novelty that they brought, from 0 to 1 each.
@@ -155,6 +162,8 @@ pub struct NavigationGraph {
     nodes: IndexMap<Digest, GraphNode>,
     /// An address of each screen that can be opened, and where it led. One that failed leads nowhere.
     addresses: IndexMap<ScreenId, (String, Option<GraphEdge>)>,
+    /// Where the app was when it had just come to each address.
+    arrivals: HashMap<Digest, NodeId>,
     /// Where a reset last led.
     pub start: Option<GraphEdge>,
 }
@@ -227,6 +236,11 @@ impl NavigationGraph {
                     ..MoveStats::default()
                 }
             }));
+            let (stats, link) = (&mut self.moves[move_id.0], each.link(&observed.snapshot));
+            if stats.tries == 0 && !link.is_empty() && each.kind != MoveKind::Sample {
+                let known = self.arrivals.get(&Digest::of(link));
+                stats.edge = known.map(|&to| GraphEdge { to, cost: UNTRIED_LINK_COST, is_real: true });
+            }
             let looks = intern(&mut self.looks, (screen, each.looks), || 0);
             let untried = || ScreenMoveStats { looks, appearance, ..ScreenMoveStats::default() };
             let number = intern(&mut self.screen_moves, (screen, move_id), untried);
@@ -251,12 +265,16 @@ impl NavigationGraph {
         &self.families[stats.family]
     }
 
-    /// How many ordinary steps each step of the move is likely to take as long as.
-    pub fn expected_cost(&self, stats: &MoveStats) -> f32 {
+    pub fn family_mut(&mut self, id: MoveId) -> &mut GroupStats {
+        &mut self.families[self.moves[id.0].family]
+    }
+
+    /// How long each step of the move is likely to take.
+    pub fn expected_step_time(&self, stats: &MoveStats) -> Duration {
         if stats.tries > 0 {
-            return stats.relative_cost;
+            return stats.step_time;
         }
-        self.family(stats).relative_cost.or(self.sorts[stats.sort].relative_cost).unwrap_or_default()
+        self.family(stats).step_time.or(self.sorts[stats.sort].step_time).unwrap_or_default()
     }
 
     /// The tries of the move's look-alikes on its screen, and what they have brought on any screen.
@@ -270,12 +288,12 @@ impl NavigationGraph {
         self.sorts[stats.sort].first_tries.rate(usual, 4.0) / usual
     }
 
-    /// Credits a try to all that the move is one of. Each of its steps took as long as `relative_cost` ordinary ones.
-    pub fn credit_try(&mut self, id: ScreenMoveId, novelty: f32, relative_cost: f32) {
+    /// Credits a try to all that the move is one of.
+    pub fn credit_try(&mut self, id: ScreenMoveId, novelty: f32, step_time: Duration) {
         let (screen_move, stats) = (&self.screen_moves[id.number], &mut self.moves[id.move_id.0]);
-        stats.relative_cost = relative_cost;
+        stats.step_time = step_time;
         for group in [&mut self.families[stats.family], &mut self.sorts[stats.sort]] {
-            group.relative_cost = Some(group.relative_cost.unwrap_or(relative_cost).midpoint(relative_cost));
+            group.step_time = Some((group.step_time.unwrap_or(step_time) + step_time) / 2);
         }
         self.looks[screen_move.looks] += 1;
         let appearance = &mut self.appearances[screen_move.appearance];
@@ -319,6 +337,11 @@ impl NavigationGraph {
         if changes_screen {
             stats.edge = Some(GraphEdge { cost: edge.cost + 2, ..edge });
         }
+    }
+
+    /// An untried link to the address is then expected to lead to the node.
+    pub fn arrive(&mut self, address: &str, node: NodeId) {
+        self.arrivals.insert(Digest::of(address), node);
     }
 
     pub fn address(&self, address: AddressId) -> &str {

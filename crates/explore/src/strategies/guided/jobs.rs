@@ -25,6 +25,8 @@ const USE_RECORD: f32 = 3.3;
 const USE_TOOL: f32 = 2.5;
 /// Sending a form again that was refused, now that another kind of record is there to choose from.
 const SEND_AGAIN: f32 = 2.0;
+/// Emptying a search that hides the app's data, before the page is left.
+const CLEAR_SEARCH: f32 = 4.5;
 /// Opening a main area of the app that has not been seen, and following another link.
 const OPEN_AREA: f32 = 3.5;
 const NAVIGATE: f32 = 2.4;
@@ -36,12 +38,17 @@ const REMOVE_LATE: f32 = 2.0;
 const ODD_TOO_EARLY: f32 = 0.03;
 const ODD_SEARCH: f32 = 0.6;
 const ODD_IN_FIRST_PART: f32 = 0.25;
+/// Any search, while searching has had more than its share of the steps.
+const SEARCH_OVER_SHARE: f32 = 0.3;
 
 /// Odd values wait for this share of a run, and removing waits for the second.
 const FIRST_PART: f32 = 0.4;
 const LAST_PART: f32 = 0.7;
 /// An app's search boxes mostly share their code, so after this many odd searches the next is worth half.
 const HALVING_SEARCHES: f32 = 15.0;
+/// Searching may have this many steps, and one in so many of all.
+const FREE_SEARCHING_STEPS: u32 = 4;
+const STEPS_PER_SEARCHING_STEP: u32 = 12;
 const MOST_RETRIES: u32 = 2;
 /// For this many moves after a record has been made, its own links come first. One with an odd value is only opened.
 const MOVES_ON_RECORD: u32 = 4;
@@ -65,6 +72,8 @@ pub struct JobInProgress {
     may_stay: bool,
     /// Whether the last move was the first try of a choice, such as a tool of a palette.
     has_chosen_tool: bool,
+    /// Whether a search has narrowed the page since that was loaded, and has not been cleared.
+    pub has_searched: bool,
 }
 
 #[derive(Default)]
@@ -73,6 +82,8 @@ pub struct JobPriorities {
     opened_forms: HashSet<Digest>,
     kinds_made: u32,
     odd_searches: u32,
+    steps: u32,
+    searching_steps: u32,
     /// The words of the records that were the first of their kinds, oldest first.
     first_records: Vec<String>,
     /// Each move with each new record on which it has been made.
@@ -97,7 +108,13 @@ impl JobPriorities {
             }
             MoveIntent::Make if !self.opened_forms.contains(&stats.form) => MAKE * promise.sqrt(),
             MoveIntent::OpenArea if promise > FAMILIAR => OPEN_AREA * (nearness * promise).sqrt(),
+            // The rows of a list mostly lead to one kind of page, so they lose their lead as their promise falls.
+            MoveIntent::Navigate if stats.kind == MoveKind::Sample => {
+                (NAVIGATE * promise).max(1.0) * nearness * promise
+            }
             MoveIntent::Navigate => NAVIGATE * nearness * promise,
+            // A form at an address of its own is a page like any other.
+            MoveIntent::Edit if !stats.address_parts.is_empty() => NAVIGATE * nearness.sqrt() * promise,
             MoveIntent::Edit | MoveIntent::SendChange | MoveIntent::ActOnRows => {
                 CHANGE * nearness.sqrt() * promise
             }
@@ -117,6 +134,12 @@ impl JobPriorities {
         // In any other state, a valid value does as well.
         if stats.intent.is_odd() && stats.tries > 0 {
             return 0.0;
+        }
+        // A search box has many ways to be used, and every page has one.
+        if stats.intent.searches()
+            && self.searching_steps > FREE_SEARCHING_STEPS + self.steps / STEPS_PER_SEARCHING_STEP
+        {
+            return SEARCH_OVER_SHARE;
         }
         let is_early = stats.intent == MoveIntent::Remove && self.has_written && self.progress <= LAST_PART;
         if is_early { REMOVE_EARLY } else { 1.0 }
@@ -149,15 +172,24 @@ impl JobPriorities {
     ) -> f32 {
         let (each, snapshot) = (&here.moves[index], &here.observed.snapshot);
         let Some(target) = each.action.target else { return 0.0 };
+        if each.intent == MoveIntent::ClearSearch {
+            return if job.has_searched { CLEAR_SEARCH } else { 0.0 };
+        }
         if each.filling.is_some() {
-            let changes = job.begun == Some(MoveIntent::Edit) && each.intent == MoveIntent::SendChange;
+            // A new record's form may come with a suggested name.
+            let changes = matches!(job.begun, Some(MoveIntent::Edit | MoveIntent::Make))
+                && each.intent == MoveIntent::SendChange;
             return if changes && is_revealed { SEND_NEW } else { 0.0 };
         }
         if job.has_chosen_tool
             && each.action.gesture == Gesture::Drag
             && snapshot[target].role == Role::Canvas
         {
-            return USE_TOOL;
+            return if job.begun == Some(MoveIntent::Make) { SEND_NEW } else { USE_TOOL };
+        }
+        // Some things are made by no more than choosing a file.
+        if job.begun == Some(MoveIntent::Make) && each.action.gesture == Gesture::Upload && is_revealed {
+            return MAKE;
         }
         if each.action.gesture != Gesture::Click {
             return 0.0;
@@ -212,6 +244,8 @@ impl JobPriorities {
     }
 
     pub fn learn(&mut self, job: &mut JobInProgress, made: &Move, is_first_try: bool, result: &MoveResult) {
+        self.steps += result.steps;
+        self.searching_steps += if made.intent.searches() { result.steps } else { 0 };
         self.has_written |= result.seen.wrote;
         if made.intent == MoveIntent::Make {
             self.opened_forms.insert(made.form);
@@ -240,8 +274,9 @@ impl JobPriorities {
                     Some((finished.word.clone(), if is_odd { MOVES_ON_ODD_RECORD } else { MOVES_ON_RECORD }));
             }
         }
-        job.has_chosen_tool =
-            is_first_try && made.action.gesture == Gesture::Click && !result.seen.altered.is_empty();
+        let may_choose = matches!(made.action.gesture, Gesture::Click | Gesture::Key { .. });
+        job.has_chosen_tool = is_first_try && may_choose && !result.seen.altered.is_empty();
+        job.has_searched &= !result.seen.loaded && made.intent != MoveIntent::ClearSearch;
         job.may_stay = made.kind == MoveKind::Return;
         job.begun = is_first_try.then_some(made.intent);
         self.odd_searches += u32::from(made.intent == MoveIntent::SearchOddValue);

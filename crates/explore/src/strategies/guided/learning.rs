@@ -26,7 +26,6 @@ const NEW_MARKUP: f32 = 0.3;
 const LOAD_COST: u32 = 2;
 /// A way that sends a form leaves data behind, so it is taken only where there is no other nearby.
 const SENDING_COST: u32 = 6;
-const RESET_COST: u32 = 10;
 
 impl GuidedStrategy {
     pub(super) fn locate(&mut self, now: AvailableMoves, by: Option<MoveId>) -> CurrentScreen {
@@ -67,8 +66,8 @@ impl GuidedStrategy {
     pub(super) fn learn_reset(&mut self, result: &MoveResult, now: Option<AvailableMoves>) {
         let here = now.map(|now| self.locate(now, None));
         self.episodes += 1;
-        let cost = (RESET_COST * (1 + u32::from(result.seen.signed_in)))
-            .max(self.timing.in_steps(result.time) as u32);
+        self.timing.add_reset(result.time, result.seen.signed_in);
+        let cost = self.timing.reset_cost();
         self.graph.start =
             here.as_ref().map(|here| GraphEdge { to: here.position.node, cost, is_real: true });
         self.measure_novelty(here.as_ref(), result);
@@ -100,7 +99,13 @@ impl GuidedStrategy {
 
     /// The screen's address is then no longer new to any link.
     fn arrive(&mut self, here: Option<CurrentScreen>) {
-        here.iter().for_each(|here| self.address_stats.visit(&address_parts(&here.observed.snapshot.url)));
+        if let Some(CurrentScreen { observed, position, .. }) = &here {
+            let url = &observed.snapshot.url;
+            self.address_stats.visit(&address_parts(url));
+            if std::mem::replace(&mut self.current.address, Digest::of(url)) != self.current.address {
+                self.graph.arrive(url, position.node);
+            }
+        }
         self.current.here = here;
     }
 
@@ -132,6 +137,7 @@ impl GuidedStrategy {
         let is_hidden = novelty > 0.0 && !seen.is_new_screen && !seen.loaded;
         self.extend_path(route_step, here.as_ref().filter(|here| is_hidden && !here.position.has_new_move));
         let relative_cost = self.timing.add(result.time, result.steps);
+        self.graph.start.iter_mut().for_each(|reset| reset.cost = self.timing.reset_cost());
         let cost = (result.steps.max(1) + LOAD_COST * u32::from(seen.loaded)).max(relative_cost as u32);
         let cost = cost + SENDING_COST * u32::from(result.is_accepted && seen.wrote);
         // Where a session ran out, the move did not lead there.
@@ -151,8 +157,13 @@ impl GuidedStrategy {
         let (id, made, from) =
             (before.position.screen_moves[index], &before.moves[index], before.position.node);
         self.jobs.progress = self.timing.progress();
+        let narrows = |here: &CurrentScreen| {
+            here.size() < before.size() || here.observed.snapshot.url != before.observed.snapshot.url
+        };
+        self.current.job.has_searched |= matches!(made.kind, MoveKind::Edit | MoveKind::Send)
+            && self.current.here.as_ref().is_some_and(narrows);
         self.jobs.learn(&mut self.current.job, made, self.graph.stats(id.move_id).tries == 0, result);
-        self.graph.credit_try(id, novelty, relative_cost / result.steps.max(1) as f32);
+        self.graph.credit_try(id, novelty, result.time / result.steps.max(1));
         self.count(&before, index, result, novelty);
         self.current.slowdown.add(before.observed.screen, before.size(), result.steps, relative_cost);
         let stopped = self.current.here.is_none().then_some(GraphEdge { to: from, cost, is_real: true });
@@ -177,6 +188,13 @@ impl GuidedStrategy {
         let shown = self.current.here.iter().flat_map(|here| &here.moves).map(|each| each.id);
         self.current.revealed = shown.filter(|id| !known.contains(id)).collect();
         self.current.has_dragged = made.action.gesture == Gesture::Drag;
+        let has_made = |here: &CurrentScreen| {
+            here.position.looks_new
+                && here.size() > before.size()
+                && here.observed.screen == before.observed.screen
+        };
+        self.graph.family_mut(move_id).makes_by_drag |=
+            self.current.has_dragged && self.current.here.as_ref().is_some_and(has_made);
         if !made.intent.is_odd() {
             self.learn_effects(&before, index, result);
         }

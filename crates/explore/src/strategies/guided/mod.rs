@@ -37,7 +37,7 @@ use std::sync::Arc;
 use rand::RngExt;
 use statewalk_engine::{Move, MoveIntent, MoveResult, Random};
 use statewalk_model::{ControlId, ObservedScreen, StateId};
-use statewalk_ui::Digest;
+use statewalk_ui::{Action, Digest, Gesture, WindowKind};
 
 use crate::strategies::{AvailableMoves, Strategy, StrategyChoice};
 use crate::{ExploreSettings, Focus};
@@ -100,6 +100,8 @@ enum PendingChoice {
 #[derive(Default)]
 struct WorkerState {
     here: Option<CurrentScreen>,
+    /// The address at which it last was.
+    address: Digest,
     pending: Option<PendingChoice>,
     /// Whether it has chosen anything since its reset.
     has_chosen: bool,
@@ -286,6 +288,17 @@ impl GuidedStrategy {
             .then_some(index)
     }
 
+    /// Closing a popup or a dialog is quicker than a reset, and the map learns that only by trying.
+    fn untried_way_out(&self, here: &CurrentScreen) -> Option<usize> {
+        let snapshot = &here.observed.snapshot;
+        let way_out = match snapshot.window {
+            WindowKind::Popup => Gesture::CloseWindow,
+            _ => snapshot.modal().map(|_| snapshot.way_out())?,
+        };
+        let index = here.moves.iter().position(|each| each.action == Action::global(way_out.clone()))?;
+        (self.graph.stats(here.position.screen_moves[index].move_id).tries == 0).then_some(index)
+    }
+
     /// The first step of the best route, and what that leads to is worth.
     fn best(&mut self, episode_steps: usize) -> Option<(PendingChoice, f32)> {
         let (here, old) = (self.current.here.as_ref()?, &self.current.route);
@@ -343,6 +356,11 @@ impl GuidedStrategy {
             if let Some(better) = found.filter(|(score, _)| score * 0.9 > local_score) {
                 (prospect, route) = better;
             }
+        }
+        if matches!(route.front(), Some(RouteStep::Reset))
+            && let Some(index) = self.untried_way_out(here)
+        {
+            (local, route) = (Some(index), VecDeque::new());
         }
         let next = route.pop_front().map_or(local.map(PendingChoice::Move), pending);
         if let Some(goal) = missed_goal {

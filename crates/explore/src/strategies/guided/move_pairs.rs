@@ -11,6 +11,9 @@ const MENU_READING: f32 = 24.0;
 /// Likewise, and that move showed no effect: any other would take the credit for it.
 const URGENT_MENU_READING: f32 = 110.0;
 
+/// What is left of the score of a menu's item for the move that opens the menu.
+const ONE_STEP_AWAY: f32 = 0.9;
+
 /// The way to one move of a pair plan may cost this much.
 const FARTHEST: u32 = 8;
 
@@ -24,6 +27,19 @@ impl GuidedStrategy {
             && !self.menu_readings.contains(&(last_real, here.observed.state, id));
         let score = if self.current.was_idle { URGENT_MENU_READING } else { MENU_READING };
         f32::from(is_due) * score / (1.0 + vain as f32 / 20.0)
+    }
+
+    /// A menu of the page's frame is the same on every screen, so opening it here leads to what it has shown elsewhere.
+    pub(super) fn score_for_menu_items(&self, here: &CurrentScreen, index: usize) -> f32 {
+        let id = here.position.screen_moves[index].move_id;
+        let items =
+            self.graph.stats(id).shows.iter().filter(|item| self.graph.stats(item.move_id).tries == 0);
+        if self.current.opened.contains(&id)
+            || items.clone().any(|item| here.index_of(item.move_id).is_some())
+        {
+            return 0.0;
+        }
+        ONE_STEP_AWAY * items.map(|&item| self.score(item, None, 0.0)).fold(0.0, f32::max)
     }
 
     /// Takes in a move from `before`, once it is known which real move was the last.
@@ -71,8 +87,13 @@ impl GuidedStrategy {
         if filled(here) > filled(before) && here.observed.screen == screen {
             self.interactions.filled(screen, id);
         }
-        for (each, &ScreenMoveId { move_id: shown, .. }) in here.moves.iter().zip(&here.position.screen_moves)
-        {
+        let opener = before.moves[index].action.target;
+        let opens_menu = seen.only_reveals
+            && !is_edit
+            && opener.is_some_and(|opener| before.observed.snapshot.in_furniture(opener));
+        self.graph.stats_mut(id).shows.clear();
+        for (each, &on_screen) in here.moves.iter().zip(&here.position.screen_moves) {
+            let shown = on_screen.move_id;
             if seen.enabled.contains(&each.control) {
                 if self.graph.stats(shown).tries == 0 {
                     self.interactions.toggled(shown);
@@ -83,6 +104,9 @@ impl GuidedStrategy {
             }
             if seen.only_reveals && self.current.revealed.contains(&each.id) {
                 self.graph.stats_mut(shown).shown_by = Some(id);
+                if opens_menu && self.graph.stats(shown).tries == 0 {
+                    self.graph.stats_mut(id).shows.push(on_screen);
+                }
             }
         }
     }

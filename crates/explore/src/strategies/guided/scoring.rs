@@ -20,6 +20,8 @@ const NEW_PAIR: f32 = 5.0;
 const NEW_STATE: f32 = 4.0;
 const NEW_INSTANCE: f32 = 4.0;
 
+/// An untried drag from a palette is worth this many ordinary moves.
+const FROM_PALETTE: f32 = 2.0;
 const IN_FOCUS: f32 = 4.0;
 const OUT_OF_FOCUS: f32 = 0.1;
 
@@ -52,7 +54,8 @@ impl GuidedStrategy {
         if is_new_pair && self.current.enabled.contains(&each.control) && each.kind != MoveKind::SignOut {
             score = score.max(AFFECTED * stats.prior);
         }
-        score = score.max(self.score_for_reading_menu(here, index));
+        score =
+            score.max(self.score_for_reading_menu(here, index)).max(self.score_for_menu_items(here, index));
         let is_revealed = self.current.revealed.contains(&each.id);
         let continuation = self.jobs.continuation(&self.current.job, here, index, is_revealed);
         score = score.max(UNTRIED * continuation * self.focus_factor(screen_move));
@@ -65,7 +68,7 @@ impl GuidedStrategy {
             true if is_menu_item => score * 2.0,
             // What a drag has just made is there to be opened.
             true if is_made_by_drag && each.action.gesture == Gesture::DoubleClick => {
-                score.max(UNTRIED * stats.prior * 1.5)
+                score.max(UNTRIED * FROM_PALETTE)
             }
             true => score * 1.3,
             false => score,
@@ -88,6 +91,9 @@ impl GuidedStrategy {
             |last: &MoveStats| last.kind == MoveKind::Edit && (last.is_in_frame || !stats.is_in_frame);
         let for_novelty = match stats.kind {
             MoveKind::SignOut if stats.tries > 0 => return 0.0,
+            _ if stats.tries == 0 && self.graph.family(stats).makes_by_drag => {
+                UNTRIED * FROM_PALETTE * self.promise(id)
+            }
             // What lies near the start opens up most, and would else wait until every corner had been tried.
             _ if stats.tries == 0 => {
                 UNTRIED * self.jobs.urgency(stats, DEEPER[stats.depth.min(4) as usize], self.promise(id))
@@ -106,7 +112,8 @@ impl GuidedStrategy {
         let wear = 1.0 + tries + tries_without_novelty / 4.0;
         let in_context = (context + f32::from(new_pair.is_some()) * NEW_PAIR) / wear.sqrt() + 2.0 / wear;
         // A move that takes longer than a quick one has to be worth more.
-        let cost_factor = (self.graph.expected_cost(stats) / QUICK).max(1.0).sqrt().recip();
+        let relative_cost = self.timing.in_steps(self.graph.expected_step_time(stats));
+        let cost_factor = (relative_cost / QUICK).max(1.0).sqrt().recip();
         weight * cost_factor * for_novelty.max(in_context) * missed_factor(screen_move.missed)
     }
 

@@ -9,6 +9,8 @@ use crate::ExploreSettings;
 
 /// No step counts as cheaper than this, so the jitter of a quick app decides nothing.
 const SHORTEST_STEP: Duration = Duration::from_millis(50);
+/// In steps. Signing in again costs as much once more.
+const LEAST_RESET_COST: u32 = 10;
 /// A screen has swollen once it has this many times the widgets that it had, and a step is slow at this many
 /// times the usual.
 const SWOLLEN: usize = 2;
@@ -22,12 +24,23 @@ pub struct StepTiming {
     budget: (Option<Duration>, Option<usize>),
     time: Duration,
     steps: u32,
+    /// The time of an ordinary step.
+    usual: Duration,
+    /// Its time, and the least that it costs.
+    last_reset: (Duration, u32),
 }
 
 impl StepTiming {
     pub fn new(settings: &ExploreSettings) -> Self {
         let budget = (settings.time.map(|time| time * settings.session.jobs.into()), settings.steps);
-        Self { counts: settings.time.is_some(), budget, time: Duration::ZERO, steps: 0 }
+        Self {
+            counts: settings.time.is_some(),
+            budget,
+            time: Duration::ZERO,
+            steps: 0,
+            usual: SHORTEST_STEP,
+            last_reset: Default::default(),
+        }
     }
 
     /// The share of the budget that moves have used.
@@ -38,14 +51,23 @@ impl StepTiming {
 
     /// Takes in a move, and returns its time as a number of ordinary steps.
     pub fn add(&mut self, time: Duration, steps: u32) -> f32 {
-        let relative_cost = self.in_steps(time);
         (self.time, self.steps) = (self.time + time, self.steps + steps);
-        relative_cost
+        self.usual = (self.time / self.steps.max(1)).max(SHORTEST_STEP);
+        self.in_steps(time)
     }
 
+    pub fn add_reset(&mut self, time: Duration, signed_in: bool) {
+        self.last_reset = (time, LEAST_RESET_COST * (1 + u32::from(signed_in)));
+    }
+
+    /// What is ordinary is known only as the run goes on, so a time is kept as it is, and turned into steps when it is used.
     pub fn in_steps(&self, time: Duration) -> f32 {
-        let usual = (self.time / self.steps.max(1)).max(SHORTEST_STEP);
-        if self.counts { time.div_duration_f32(usual) } else { 0.0 }
+        if self.counts { time.div_duration_f32(self.usual) } else { 0.0 }
+    }
+
+    pub fn reset_cost(&self) -> u32 {
+        let (time, least) = self.last_reset;
+        least.max(self.in_steps(time) as u32)
     }
 }
 
@@ -88,6 +110,17 @@ mod tests {
     #[test]
     fn an_episode_ends_once_its_swollen_screen_has_cost_a_reset() {
         assert_eq!(end(|number| if number < 20 { (100, 1.0) } else { (900, 4.0) }), Some(24));
+    }
+
+    #[test]
+    fn a_time_is_weighed_against_the_steps_that_came_after_it_too() {
+        let mut timing =
+            StepTiming::new(&ExploreSettings { time: Some(Duration::from_secs(60)), ..Default::default() });
+        let second = Duration::from_secs(1);
+        timing.add_reset(12 * second, false);
+        assert_eq!(timing.add(2 * second, 1), 1.0);
+        timing.add(2 * second, 3);
+        assert_eq!((timing.in_steps(2 * second), timing.reset_cost()), (2.0, 12));
     }
 
     #[test]
