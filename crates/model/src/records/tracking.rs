@@ -1,5 +1,6 @@
 //! Follows the made-up words through the steps of a trace, and so sees each job being finished.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -20,6 +21,8 @@ pub(super) struct WorkerActivity {
     form: Option<FilledForm>,
     /// The word of the record that is being removed, and the questions that have been answered since.
     removal: Option<(String, usize)>,
+    /// The record that the form at each address with an id has changed. A change may leave it with no made-up word.
+    changed_at: HashMap<String, usize>,
 }
 
 struct FilledForm {
@@ -118,7 +121,13 @@ impl Records {
             return;
         }
         let sender = if widget.role.is_field() { "" } else { &widget.name };
-        let Some(origin) = self.origin_of(&form, sender) else { return };
+        let Some(origin) = self.origin_of(&form, sender, activity) else { return };
+        let address = &form.unsent.snapshot.url;
+        if let RecordOrigin::Changed(record) = origin
+            && Route::of(address).has_id()
+        {
+            activity.changed_at.insert(address.clone(), record);
+        }
         let sent = UnconfirmedRecord { origin, values: form.values, is_stored: wrote || has_new_id };
         for word in sent.values.values().flat_map(|text| own_words(text)) {
             self.unconfirmed.insert(word.to_owned(), sent.clone());
@@ -126,11 +135,12 @@ impl Records {
     }
 
     /// There is none for a form that held something which this run did not make.
-    fn origin_of(&self, form: &FilledForm, sender: &str) -> Option<RecordOrigin> {
+    fn origin_of(&self, form: &FilledForm, sender: &str, activity: &WorkerActivity) -> Option<RecordOrigin> {
         let FilledForm { unsent, scope, .. } = form;
         let (fields, opener) = (text_fields(&unsent.snapshot, *scope), self.openers.get(&unsent.screen));
         let mut held = fields.clone().flat_map(|field| own_words(&field.value));
-        if let Some(&record) = held.find_map(|word| self.by_word.get(word))
+        if let Some(&record) =
+            held.find_map(|word| self.by_word.get(word)).or(activity.changed_at.get(&unsent.snapshot.url))
             && !says_make(sender)
         {
             return Some(RecordOrigin::Changed(record));

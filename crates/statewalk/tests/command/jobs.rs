@@ -125,11 +125,11 @@ fn a_tool_above_an_editor_is_not_taken_to_send_it() {
 #[test]
 fn a_filter_that_the_menu_takes_to_every_page_is_cleared() {
     let app = App::of(
-        "<header><form onsubmit='location.hash = owner.value; fetch(`/owner=${owner.value}`); links(); return false'>
+        "<header><form onsubmit='location.hash = owner.value; fetch(`/owner=${owner.value}`); drawMenu(); return false'>
             <input id=owner aria-label=Owner></form></header><nav id=menu></nav><script>
-            const links = () => menu.innerHTML = ['sales', 'costs', 'stock'].map(page =>
+            const drawMenu = () => menu.innerHTML = ['sales', 'costs', 'stock'].map(page =>
                 `<a onclick='return false' href='/${page}?owner=${encodeURIComponent(owner.value)}'>${page}</a>`).join(' ');
-            links()</script>",
+            drawMenu()</script>",
     );
     TestWorkspace::new().explored(&app.url(), "16", &[], 0);
     let addresses = app.requests().into_iter().map(|request| request.address);
