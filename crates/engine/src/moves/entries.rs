@@ -101,9 +101,15 @@ impl MoveList<'_> {
 /// Whether the field holds a search that has found nothing, or a filter that the app's menu takes to every page.
 fn hides_data(snapshot: &Snapshot, field: Handle) -> bool {
     let widget = &snapshot[field];
-    !widget.value.is_empty()
-        && ((searches(widget) && !has_result(snapshot, &widget.value))
-            || (snapshot.in_furniture(field) && is_in_menu_links(snapshot, &widget.value)))
+    if widget.value.is_empty() {
+        return false;
+    }
+    // Clearing empties the whole form and sends it, which must not happen to a record.
+    let form = snapshot.enclosing(field, Role::Form);
+    let only_searches =
+        || form.is_none_or(|form| typed_fields(snapshot, form).all(|(_, other)| searches(other)));
+    (searches(widget) && only_searches() && !has_result(snapshot, &widget.value))
+        || (snapshot.in_furniture(field) && is_in_menu_links(snapshot, &widget.value))
 }
 
 /// A plain text with the sought words is mostly the message that nothing was found.

@@ -118,6 +118,20 @@ fn a_search_that_has_emptied_the_page_is_cleared_next() {
 }
 
 #[test]
+fn a_search_in_the_form_of_a_record_is_not_cleared_with_the_record() {
+    let show = |app: &Office| {
+        let mut widgets = filtered_list(app);
+        widgets.insert(2, Widget { value: "Orchard".into(), ..app.field("Title", "text") });
+        widgets
+    };
+    for seed in 1..=5 {
+        let used = Office::new(show, |_, _| Vec::new()).after(30, seed);
+        let mut after_search = used.windows(2).filter(|pair| pair[0].starts_with("Search=Note")).peekable();
+        assert!(after_search.peek().is_some() && after_search.all(|pair| pair[1] != "Title="), "{used:?}");
+    }
+}
+
+#[test]
 fn searching_leaves_most_of_the_steps_to_untried_controls() {
     for seed in 1..=5 {
         let used = Office::new(filtered_list, |_, _| Vec::new()).after(24, seed);

@@ -157,11 +157,7 @@ impl GuidedStrategy {
         let (id, made, from) =
             (before.position.screen_moves[index], &before.moves[index], before.position.node);
         self.jobs.progress = self.timing.progress();
-        let narrows = |here: &CurrentScreen| {
-            here.size() < before.size() || here.observed.snapshot.url != before.observed.snapshot.url
-        };
-        self.current.job.has_searched |= matches!(made.kind, MoveKind::Edit | MoveKind::Send)
-            && self.current.here.as_ref().is_some_and(narrows);
+        self.note_search_or_drag(&before, index);
         self.jobs.learn(&mut self.current.job, made, self.graph.stats(id.move_id).tries == 0, result);
         self.graph.credit_try(id, novelty, result.time / result.steps.max(1));
         self.count(&before, index, result, novelty);
@@ -187,20 +183,28 @@ impl GuidedStrategy {
         let known: HashSet<Digest> = before.moves.iter().map(|each| each.id).collect();
         let shown = self.current.here.iter().flat_map(|here| &here.moves).map(|each| each.id);
         self.current.revealed = shown.filter(|id| !known.contains(id)).collect();
-        self.current.has_dragged = made.action.gesture == Gesture::Drag;
-        let has_made = |here: &CurrentScreen| {
-            here.position.looks_new
-                && here.size() > before.size()
-                && here.observed.screen == before.observed.screen
-        };
-        self.graph.family_mut(move_id).makes_by_drag |=
-            self.current.has_dragged && self.current.here.as_ref().is_some_and(has_made);
         if !made.intent.is_odd() {
             self.learn_effects(&before, index, result);
         }
         self.tick_off(move_id);
         let WorkerState { own, here, route, .. } = &mut self.current;
         self.experiments.learn(own, &before, made, here.as_ref(), route.is_empty());
+    }
+
+    /// Notes whether a search has narrowed the page, or a drag has made something.
+    fn note_search_or_drag(&mut self, before: &CurrentScreen, index: usize) {
+        let made = &before.moves[index];
+        self.current.has_dragged = made.action.gesture == Gesture::Drag;
+        let Some(here) = &self.current.here else { return };
+        let (from, to) = (&before.observed, &here.observed);
+        if matches!(made.kind, MoveKind::Edit | MoveKind::Send) {
+            self.current.job.has_searched |=
+                here.size() < before.size() || to.snapshot.url != from.snapshot.url;
+        }
+        let has_grown = here.position.looks_new && here.size() > before.size() && to.screen == from.screen;
+        if self.current.has_dragged && has_grown {
+            self.graph.family_mut(before.position.screen_moves[index].move_id).makes_by_drag = true;
+        }
     }
 
     /// `hidden_novelty` is the screen, if the step brought something new that it does not show.

@@ -4,8 +4,9 @@
 //! leaves it. Where a move has not been made from a node, it is expected to lead where it last led from
 //! that screen, or from any screen.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap, HashSet, VecDeque};
+mod route_search;
+
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use indexmap::IndexMap;
@@ -16,10 +17,6 @@ use statewalk_ui::{Digest, Gesture};
 
 use super::addresses::{AddressPart, address_parts};
 
-/// A search looks at no more nodes than this, so a step costs no more as a run grows.
-const MOST_SEARCHED: usize = 300;
-/// Beyond this many nodes, a move is weighed only where it is first met, whatever leads up to it elsewhere.
-const NEAR: usize = 40;
 /// What a header's search box brings up is data, and lies this much deeper than the box.
 const SEARCH_DEPTH: u32 = 3;
 /// In steps. It is more than opening the address costs, where that can be done.
@@ -361,79 +358,4 @@ impl NavigationGraph {
     pub fn connect_address(&mut self, address: AddressId, edge: Option<GraphEdge>) {
         self.addresses[address.0].1 = edge.map(|edge| GraphEdge { cost: edge.cost + 1, ..edge });
     }
-
-    /// The route to the move with the highest `score`, which is given the cost of getting there and the
-    /// last real move before it. The search ends at the cost for which `is_hopeless` holds of the best so far.
-    ///
-    /// This is Dijkstra's search. A library's would not do, since a move's score depends on the moves that lead up to it.
-    pub fn best_route(
-        &self,
-        from: NodeId,
-        may_open: bool,
-        last_real: Option<MoveId>,
-        mut score: impl FnMut(ScreenMoveId, u32, Option<MoveId>) -> f32,
-        is_hopeless: impl Fn(u32, f32) -> bool,
-    ) -> Option<(f32, VecDeque<RouteStep>)> {
-        let mut reached = HashMap::from([(from, CheapestArrival { cost: 0, by: None, last_real })]);
-        let mut open = BinaryHeap::from([Reverse((0, from))]);
-        let mut best: Option<(f32, NodeId, ScreenMoveId)> = None;
-        let (mut searched, mut weighed) = (0, vec![false; self.screen_moves.len()]);
-        while searched < MOST_SEARCHED
-            && let Some(Reverse((cost, node))) = open.pop()
-        {
-            let arrival = reached[&node];
-            if arrival.cost < cost {
-                continue;
-            }
-            if best.is_some_and(|(best, ..)| is_hopeless(cost, best)) {
-                break;
-            }
-            searched += 1;
-            let mut follow = |edge: GraphEdge, step: RouteStep, last_real| {
-                let cost = cost + edge.cost;
-                if reached.get(&edge.to).is_none_or(|known| cost < known.cost) {
-                    reached.insert(edge.to, CheapestArrival { cost, by: Some((node, step)), last_real });
-                    open.push(Reverse((cost, edge.to)));
-                }
-            };
-            if node == from {
-                self.start.into_iter().for_each(|edge| follow(edge, RouteStep::Reset, None));
-            }
-            if node == from && may_open {
-                for (number, (_, edge)) in self.addresses.values().enumerate() {
-                    edge.iter().for_each(|&edge| follow(edge, RouteStep::Open(AddressId(number)), None));
-                }
-            }
-            for &(id, exact) in &self.nodes[node.0].screen_moves {
-                let (screen_move, stats) = self.screen_move(id);
-                let is_open =
-                    node != from && !(std::mem::replace(&mut weighed[id.number], true) && searched > NEAR);
-                let value = if is_open { score(id, cost, arrival.last_real) } else { 0.0 };
-                if value > best.map_or(0.0, |(best, ..)| best) {
-                    best = Some((value, node, id));
-                }
-                let expected =
-                    exact.or(screen_move.edge).or(if screen_move.tries == 0 { stats.edge } else { None });
-                if !matches!(stats.kind, MoveKind::Return | MoveKind::SignOut)
-                    && !stats.intent.is_odd()
-                    && let Some(edge) = expected
-                {
-                    let last_real = if edge.is_real { Some(id.move_id) } else { arrival.last_real };
-                    follow(edge, RouteStep::Move(id), last_real);
-                }
-            }
-        }
-        let (value, node, goal) = best?;
-        let mut route = VecDeque::from([RouteStep::Move(goal)]);
-        let backwards = std::iter::successors(reached[&node].by, |(node, _)| reached[node].by);
-        backwards.for_each(|(_, step)| route.push_front(step));
-        Some((value, route))
-    }
-}
-
-#[derive(Clone, Copy)]
-struct CheapestArrival {
-    cost: u32,
-    by: Option<(NodeId, RouteStep)>,
-    last_real: Option<MoveId>,
 }
