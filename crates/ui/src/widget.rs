@@ -125,6 +125,8 @@ bitflags::bitflags! {
         const MULTI_SELECT = 16384;
         const SELECT_TEXT = 32768;
         const DROP_FILE = 65536;
+        /// The page itself handles the keys that edit its text. A plain box that listens for keys might.
+        const EDITING_KEYS = 131072;
     }
 }
 

@@ -48,10 +48,12 @@ fn a_drag_with_no_destination_stays_in_the_window() {
 
 #[test]
 fn a_code_editor_is_a_field() {
-    let mut tab = TestTab::open("editor.html");
-    assert_eq!(tab.usable(), ["Script", "Name"]);
-    assert_eq!(tab.shown[tab.find("Script")].value, "let old;");
-    assert_eq!(tab.act("Script", Gesture::typing("let new;")), "let new;");
+    for page in ["editor.html", "editor.html?wrapping"] {
+        let mut tab = TestTab::open(page);
+        assert_eq!(tab.usable(), ["Script", "Name"]);
+        assert_eq!(tab.shown[tab.find("Script")].value, "let old;");
+        assert_eq!(tab.act("Script", Gesture::typing("let new;")), "let new;");
+    }
 }
 
 #[test]

@@ -38,6 +38,14 @@ fn a_part_of_a_panel_that_calls_itself_modal_hides_nothing() {
 }
 
 #[test]
+fn what_is_scrolled_out_of_a_covered_panel_is_covered_too() {
+    let mut tab = TestTab::open("shaded.html");
+    assert_eq!(tab.usable(), ["First", "Last", "Shade"]);
+    tab.click("Shade");
+    assert_eq!(tab.usable(), ["Shade"]);
+}
+
+#[test]
 fn a_modal_hides_the_page_whether_it_is_declared_or_drawn() {
     let mut tab = TestTab::open("unusable.html");
     for (opener, title, answer) in [("Declared", "Question", "Yes"), ("Drawn", "Notice", "Fine")] {

@@ -73,7 +73,9 @@ export function innerClip(element, style, outer) {
   const box = boxOf(element);
   const reach = overlap(box, outer.reach);
   if (!area(reach)) return { view: NOWHERE, reach: NOWHERE };
-  return { view: overlap(box, outer.view), reach: scrollReach(element, box, reach, scrolls(style.overflowX), scrolls(style.overflowY)) };
+  const [across, down] = [scrolls(style.overflowX), scrolls(style.overflowY)];
+  const view = overlap(box, outer.view);
+  return { view, reach: scrollReach(element, box, reach, across, down), scroller: (across || down) && area(view) ? element : outer.scroller };
 }
 
 /** @param {Element} scroller */

@@ -4,7 +4,7 @@
 export const CAN = {
   click: 1, doubleClick: 2, rightClick: 4, hover: 8, type: 16, enter: 32,
   select: 64, slide: 128, drag: 256, drop: 512, scroll: 1024, upload: 2048,
-  longPress: 4096, scrollUp: 8192, multiSelect: 16384, selectText: 32768, dropFile: 65536,
+  longPress: 4096, scrollUp: 8192, multiSelect: 16384, selectText: 32768, dropFile: 65536, editingKeys: 131072,
 };
 
 /** The abilities of an area, which make no control of it. */
@@ -47,6 +47,7 @@ export const OF_AREA = CAN.drop | CAN.dropFile | CAN.scroll | CAN.scrollUp;
  * @property {Widget} widget
  * @property {SnapshotPart[]} parts
  * @property {Box} view the area in which the element is not clipped
+ * @property {Element} [scroller] the nearest area around it that scrolls and is in view
  * @property {Element} [input] the field itself, where the pointer goes to its label
  * @property {boolean} [onTop] whether the pointer was seen to reach it
  */
@@ -56,7 +57,7 @@ export const OF_AREA = CAN.drop | CAN.dropFile | CAN.scroll | CAN.scrollUp;
 
 /**
  * What clips an element: the area that shows now, and the area that a person can scroll into it.
- * @typedef {{ view: Box, reach: Box }} ClipAreas
+ * @typedef {{ view: Box, reach: Box, scroller?: Element }} ClipAreas
  */
 
 /**

@@ -1,4 +1,4 @@
-// Finds code editors. They draw their text themselves, and take the keys through a field too small to be seen.
+// Finds code editors. They draw their text themselves, and take the keys through a field that cannot be seen.
 
 import { safe, unhidden } from "../core/dom.js";
 import { native } from "../core/natives.js";
@@ -27,7 +27,10 @@ export function findEditors() {
 /** @param {Element} field */
 function isOutOfView(field) {
   const box = safe(field).getClientRects()[0];
-  return Boolean(box) && (box.width <= HIDDEN_FIELD_WIDTH || safe(safe(field).parentElement)?.clientHeight === 0 || native.style(field).opacity === "0");
+  if (!box) return false;
+  // An editor that wraps its lines gives the field their width, and puts it behind them.
+  const { opacity, zIndex } = native.style(field);
+  return box.width <= HIDDEN_FIELD_WIDTH || safe(safe(field).parentElement)?.clientHeight === 0 || opacity === "0" || Number(zIndex) < 0;
 }
 
 /**
@@ -50,6 +53,6 @@ function surfaceNear(field) {
 export function editorPart(surface, field, inherited) {
   const widget = fieldWidget("textbox", field);
   widget.value = oneLine(safe(surface).textContent);
-  widget.can |= inherited.delegated & CAN.rightClick;
+  widget.can |= CAN.editingKeys | (inherited.delegated & CAN.rightClick);
   return { ...newPart(surface, widget, [], inherited), input: field };
 }

@@ -140,6 +140,23 @@ function markCovered(parts) {
 }
 
 /**
+ * Marks what has been scrolled out of view in a panel that is covered, where the pointer cannot be tried on it.
+ * @param {SnapshotPart[]} parts
+ */
+function coverScrolledOut(parts) {
+  /** @type {Map<Element, boolean>} */
+  const isCovered = new Map();
+  for (const { widget, scroller, onTop } of parts) {
+    if (!scroller || onTop || widget.covered || !isControl(widget)) continue;
+    if (!isCovered.has(scroller)) {
+      const points = pointsOn(scroller, viewport());
+      isCovered.set(scroller, points.length > 0 && points.every((point) => !reaches(scroller, elementAt(point))));
+    }
+    if (isCovered.get(scroller)) widget.covered = true;
+  }
+}
+
+/**
  * Takes the parts that lie in any of `layers` out of the tree.
  * @type {(parent: SnapshotPart, layers: Element[]) => SnapshotPart[]}
  */
@@ -207,6 +224,7 @@ function standsAmongControls(dialog, parts) {
 export function arrangeLayers(root) {
   const parts = everyPart(root.parts);
   const { overlay, under } = markCovered(parts);
+  coverScrolledOut(parts);
   const dialogs = parts.filter(({ widget }) => widget.role === "dialog" && !widget.covered);
   let modal = dialogs.findLast(({ element }) => matchesSelector(element, ":modal"));
   if (!modal && overlay) modal = gatherOnOverlay(root, parts, overlay, under);

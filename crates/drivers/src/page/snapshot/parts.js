@@ -40,7 +40,7 @@ export function newPart(element, widget, parts, inherited) {
   walk.count++;
   if (inherited.inert) widget.covered = true;
   if (inherited.disabled) widget.disabled = true;
-  return { element, widget, parts, view: inherited.clip.view };
+  return { element, widget, parts, view: inherited.clip.view, scroller: inherited.clip.scroller };
 }
 
 /**

@@ -58,7 +58,7 @@ function hearsOfSelections(pageSaysSo) {
 function addToPressed({ widget, element }, saysModifier) {
   const label = `${widget.name} ${attributeOf(element, "title") ?? ""}`;
   if (SAYS_HOLD.test(label)) widget.can |= CAN.longPress;
-  else if (timedPresses.has(element)) widget.might |= CAN.longPress;
+  else if (timedPresses.has(element) && widget.role !== "canvas") widget.might |= CAN.longPress;
   if (widget.role === "link" || widget.field) return;
   const isItem = widget.role === "option" || widget.role === "element";
   const isDeclared = isItem && safe(element).closest("[aria-multiselectable=true]");

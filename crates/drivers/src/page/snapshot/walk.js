@@ -185,6 +185,10 @@ function fieldPart(element, inherited, visible) {
     // A field that takes no keys gets its value from a picker.
     if (!widget.can) widget[widget.value ? "might" : "can"] |= CAN.click;
     widget.can |= listened & (CAN.doubleClick | CAN.rightClick);
+    if (widget.field?.kind === "multiline" && widget.can & CAN.type) {
+      if (tagOf(element) !== "textarea") widget.can |= CAN.editingKeys;
+      else if (listened & CAN.enter) widget.might |= CAN.editingKeys;
+    }
   }
   widget.hint = hintOf(element, Boolean(widget.name)) || undefined;
   return [{ ...newPart(target, widget, [], inherited), input: element }];
