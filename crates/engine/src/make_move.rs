@@ -3,10 +3,10 @@
 use std::time::Instant;
 
 use statewalk_model::ObservedScreen;
-use statewalk_ui::{Abilities, Action, Gesture, ValueClass};
+use statewalk_ui::{Abilities, Action, Gesture, ValueClass, WindowKind};
 
 use crate::forms::FormSending;
-use crate::moves::language_in_use;
+use crate::moves::{KeySequence, key_press, language_in_use};
 use crate::{Move, MoveIntent, MoveResult, Result, Session};
 
 /// The move must be one that [`moves`](crate::moves()) gave for the screen that is shown. It ends early at a failure,
@@ -22,11 +22,26 @@ pub fn make_move(session: &mut Session<'_>, chosen: &Move) -> Result<MoveResult>
             action.gesture = session.typing(&observed, field, chosen.class);
         }
         result.add_step(session.act_unguarded(&action, chosen.class)?);
+        press_further_keys(session, chosen.further_keys, &mut result)?;
         if chosen.intent == MoveIntent::ChangeLanguage && !result.seen.has_failed() {
             put_language_back(session, &observed, &action, &mut result)?;
         }
     }
     Ok(MoveResult { time: began.elapsed(), ..result })
+}
+
+/// It stops once the keys would go to another page or window than the first did.
+fn press_further_keys(session: &mut Session<'_>, keys: KeySequence, result: &mut MoveResult) -> Result<()> {
+    for key in keys {
+        let (press, last) = (Action::global(key_press(key)), &result.seen);
+        let is_there = session.observed().is_some_and(|now| now.snapshot.window != WindowKind::Native);
+        let has_ended = last.refused || last.loaded || last.has_failed() || session.is_out_of_steps();
+        if has_ended || !is_there || !session.allows(&press) {
+            break;
+        }
+        result.add_step(session.act_unguarded(&press, ValueClass::Valid)?);
+    }
+    Ok(())
 }
 
 /// Every label changes with the language, and the app may keep it in the account. Only the names of the languages stay

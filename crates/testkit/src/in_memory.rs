@@ -59,6 +59,7 @@ impl<P: InMemoryApp> Driver for InMemoryDriver<P> {
             Gesture::Click => self.signals.extend(self.program.borrow_mut().click(&target.name)?),
             Gesture::Type { text, .. } => self.program.borrow_mut().enter(&target.name, text),
             Gesture::Key { key } if key == "Escape" => self.program.borrow_mut().escape(),
+            Gesture::Upload => self.program.borrow_mut().enter(&target.name, "sample.txt"),
             Gesture::Drag => self.program.borrow_mut().drag(&target.name),
             Gesture::Reload | Gesture::Home => self.reset()?,
             _ => {}

@@ -7,6 +7,7 @@ mod repairs;
 mod sending;
 pub mod values;
 
+use statewalk_model::records::own_words;
 pub use statewalk_model::records::searches;
 use statewalk_model::words::{
     ACCOUNT, BACK_OUT, CREATE, DELETE, EMAIL, GO_ON, Labels, Meanings, SIGN_IN, USERNAME,
@@ -28,6 +29,8 @@ wording!(FILTER = r"^filter\b");
 /// Among more buttons than this, only one that says so is taken to send the fields.
 const FEW_BUTTONS: usize = 4;
 const MANY_TOOLS: usize = 8;
+/// In characters. A snapshot holds little more of any value.
+const SHORTEST_DOCUMENT: usize = 90;
 
 /// All that a field is called, by its page and by its developer.
 pub fn label_of(widget: &Widget) -> String {
@@ -54,6 +57,13 @@ fn leaves_form(name: &str) -> bool {
 /// A box that filters a list in a form is no part of what the form sends.
 pub fn only_filters(widget: &Widget) -> bool {
     FILTER.is_match(&widget.name) && widget.field.as_ref().is_some_and(|field| field.key.is_empty())
+}
+
+/// Whether it is a box of several lines with a long text, of which this run has written nothing.
+pub fn holds_document(widget: &Widget) -> bool {
+    widget.field.as_ref().is_some_and(|field| field.kind == "multiline")
+        && widget.value.chars().count() >= SHORTEST_DOCUMENT
+        && own_words(&widget.value).next().is_none()
 }
 
 /// What a field's label, key, `autocomplete` and type speak of.
@@ -93,7 +103,10 @@ pub fn scope_of(snapshot: &Snapshot, handle: Handle) -> Option<Handle> {
     if widget.role.is_field() {
         return Some(snapshot.enclosing(handle, Role::Form).unwrap_or(handle));
     }
-    let says_so = widget.submits || (says_send(&widget.name) && !is_one_of_many_tools(snapshot, handle));
+    // What can be dragged is a thing, such as an entry of a palette, whatever it is called.
+    let is_thing = || widget.role == Role::Element && widget.can.contains(Abilities::DRAG);
+    let says_so =
+        widget.submits || (says_send(&widget.name) && !is_thing() && !is_one_of_many_tools(snapshot, handle));
     // A button that says whether it is open only shows more.
     if !says_so && (widget.role != Role::Button || widget.expanded.is_some()) {
         return None;

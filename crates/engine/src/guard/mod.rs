@@ -60,7 +60,11 @@ impl<'a> Guard<'a> {
             // A shortcut could do what a forbidden control does.
             let is_shortcut =
                 matches!(&action.gesture, Gesture::Key { key } if key != "Escape" && key != "Back");
-            let is_forbidden = |(handle, widget)| self.harms_account(handle) || self.is_avoided(widget);
+            let is_forbidden = |(handle, widget): (Handle, &Widget)| match widget.role {
+                // The arrow keys may have marked it.
+                Role::Option | Role::MenuItem => self.forbids(handle),
+                _ => self.harms_account(handle) || self.is_avoided(widget),
+            };
             return !is_shortcut || !self.snapshot.usable().any(is_forbidden);
         };
         // Enter in a field presses its form's first button.

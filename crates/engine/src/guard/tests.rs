@@ -25,6 +25,7 @@ fn widget(line: &str) -> Widget {
         "dialog" => (Role::Dialog, Abilities::empty()),
         "a" => (Role::Link, Abilities::CLICK),
         "button" | "submit" => (Role::Button, Abilities::CLICK),
+        "option" => (Role::Option, Abilities::CLICK),
         "checkbox" => (Role::Checkbox, Abilities::CLICK),
         "radio" => (Role::Radio, Abilities::CLICK),
         "select" => (Role::Select, Abilities::SELECT),
@@ -451,4 +452,13 @@ fn a_lone_button_that_deletes_the_account_is_known_in_smaller_languages_too() {
     for label in labels.split('|') {
         holds("/", &format!("h Zzz\nform\n  !submit {label}"));
     }
+}
+
+#[test]
+fn enter_is_not_pressed_while_a_list_offers_to_end_the_given_session() {
+    let settings = Settings { has_given_session: true, ..anybody() };
+    let allows_enter =
+        |outline| Guard::new(&screen("/", outline), &settings).allows(&Action::global(Gesture::key("Enter")));
+    assert!(allows_enter("a Sign out\noption Open a file"));
+    assert!(!allows_enter("option Sign out\noption Open a file"));
 }

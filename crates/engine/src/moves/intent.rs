@@ -3,6 +3,7 @@
 use statewalk_model::records::says_make;
 use statewalk_model::words::{BACK_OUT, DELETE, Labels, Meanings, SETTINGS, word_count};
 use statewalk_model::{ObservedScreen, Route};
+use statewalk_ui::text::without_query;
 use statewalk_ui::{Handle, Role, Snapshot, Widget};
 
 crate::wording!(API_BROWSER = r"swagger|redoc|openapi|graphiql|api-?docs?\b|/documentation\b");
@@ -24,6 +25,8 @@ pub enum MoveIntent {
     /// Sends a form that was already filled in, with a change.
     SendChange,
     SendOddValue,
+    /// Presses the usual keys of an editor.
+    UseEditor,
     /// Types into a search, or sends one.
     Search,
     /// Searches for an odd value.
@@ -39,9 +42,9 @@ pub enum MoveIntent {
 }
 
 impl MoveIntent {
-    /// Whether it opens a page or a form, or makes a record.
+    /// Whether it opens a page or a form, makes a record or works on one.
     pub fn leads_to_work(self) -> bool {
-        matches!(self, Self::OpenArea | Self::Navigate | Self::Make | Self::SendNew)
+        matches!(self, Self::OpenArea | Self::Navigate | Self::Make | Self::SendNew | Self::UseEditor)
     }
 
     pub fn searches(self) -> bool {
@@ -57,17 +60,18 @@ impl MoveIntent {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum PageKind {
     Work,
-    Settings,
-    Documentation,
+    SettingsOrHelp,
+    ApiBrowser,
 }
 
 impl PageKind {
     pub fn of(observed: &ObservedScreen) -> Self {
         let route = Route::of(&observed.snapshot.url).to_string();
+        let is_help = || route.split(['/', '#']).any(|word| word == "help");
         if API_BROWSER.is_match(&route) && observed.snapshot.has_browser() {
-            Self::Documentation
-        } else if Meanings::of(&route).contains(SETTINGS) {
-            Self::Settings
+            Self::ApiBrowser
+        } else if Meanings::of(&route).contains(SETTINGS) || is_help() {
+            Self::SettingsOrHelp
         } else {
             Self::Work
         }
@@ -83,7 +87,7 @@ pub fn of_press(observed: &ObservedScreen, handle: Handle) -> MoveIntent {
     let (meanings, labels) =
         if is_data { Default::default() } else { (Meanings::of(name), Labels::of(name)) };
     let route = Route::of(&widget.link);
-    let is_link = widget.link.starts_with("http") && !widget.link.ends_with('#');
+    let is_link = has_address(widget);
     // A table of contents is worded like the sections that it lists.
     let is_anchor = widget.link.split_once('#').is_some_and(|(page, place)| {
         !place.is_empty() && !place.contains('/') && observed.snapshot.url.split('#').next() == Some(page)
@@ -105,9 +109,7 @@ pub fn of_press(observed: &ObservedScreen, handle: Handle) -> MoveIntent {
         MoveIntent::ActOnRows
     } else if is_link && Meanings::of(&route.to_string()).contains(SETTINGS) {
         MoveIntent::Other
-    } else if opens_area(&observed.snapshot, handle, is_link)
-        && (is_link || !labels.contains(Labels::DOCUMENTATION))
-    {
+    } else if opens_area(&observed.snapshot, handle, is_link) && !labels.contains(Labels::DOCUMENTATION) {
         MoveIntent::OpenArea
     } else if is_link && !(observed.identity(handle).repeats && is_data) {
         MoveIntent::Navigate
@@ -120,22 +122,24 @@ pub fn of_press(observed: &ObservedScreen, handle: Handle) -> MoveIntent {
     }
 }
 
+/// Whether it is a link that leads somewhere, and not one to which only a script gives a meaning.
+pub fn has_address(widget: &Widget) -> bool {
+    widget.link.starts_with("http") && !widget.link.ends_with('#')
+}
+
 fn opens_area(snapshot: &Snapshot, handle: Handle, is_link: bool) -> bool {
     // A panel that the navigation unfolds may call itself a dialog.
     let is_in_navigation = snapshot.enclosing(handle, Role::Navigation).is_some();
     let opens = if is_link {
-        is_in_navigation || snapshot.in_furniture(handle)
+        // A filter or an order of the list that is shown changes only the query of its address.
+        let link = &snapshot[handle].link;
+        let stays =
+            link.contains('?') && !link.contains('#') && without_query(link) == without_query(&snapshot.url);
+        !stays && (is_in_navigation || snapshot.in_furniture(handle))
     } else {
         is_in_navigation && snapshot[handle].expanded == Some(false)
     };
-    opens && snapshot.enclosing(handle, Role::Footer).is_none()
-}
-
-/// Whether it leads to a page that is only there to be read.
-pub fn leads_to_documentation(snapshot: &Snapshot, link: Handle) -> bool {
-    let widget = &snapshot[link];
-    let says_so = word_count(&widget.name) <= 3 && Labels::DOCUMENTATION.are_in(&widget.name);
-    widget.link.starts_with("http") && (says_so || API_BROWSER.is_match(&widget.link))
+    opens && !snapshot[handle].selected && snapshot.enclosing(handle, Role::Footer).is_none()
 }
 
 /// The language that is in use, if `choice` is one of a menu of languages, or a drop-down list of them.

@@ -1,10 +1,12 @@
-//! All that could be done on a screen. A move is one step, or the filling of a form and the step that sends it.
+//! All that could be done on a screen. A move is one step, a few keys in a row, or the filling of a form and the step
+//! that sends it.
 //!
 //! A move's prior says how likely it is to do something, with 1 for a plain button, before anything has been learned.
 
 mod entries;
 mod gestures;
 mod intent;
+mod key_sequences;
 mod sendings;
 
 use std::collections::{HashMap, HashSet};
@@ -18,13 +20,14 @@ use statewalk_ui::{
     Abilities, Action, Digest, Gesture, Handle, Role, Snapshot, ValueClass, Widget, WindowKind,
 };
 
-use crate::forms::{Filling, scope_of, searches, typed_fields};
+use crate::forms::{Filling, holds_document, scope_of, searches, typed_fields};
 use crate::guard::{Guard, signs_out};
 use crate::{Observation, wording};
 pub use gestures::drop_zones;
 use gestures::takes_drawing;
 use intent::PageKind;
 pub use intent::{MoveIntent, language_in_use};
+pub use key_sequences::{KeySequence, key_press};
 
 wording!(DESTROYS = r"^\W*(delete|remove|clear|empty|discard|reset|start over|cancel|close)\b");
 
@@ -33,8 +36,9 @@ const SIGN_OUT_PRIOR: f32 = 0.01;
 /// Of a long list in a menu, such as one of file types, this many stand for all.
 const SAMPLED_CHOICES: usize = 2;
 const SPARE_PRIOR: f32 = 0.01;
-/// What is left of the prior of a link to documentation, and of each move in an API browser.
-const DOCUMENTATION: f32 = 0.1;
+/// What is left of the prior of each move in an API browser.
+const API_BROWSER: f32 = 0.1;
+/// The same, on a page of settings or of help.
 const SETTINGS: f32 = 0.6;
 /// Every column sorts in the same way.
 const SORTING_PRIOR: f32 = 0.25;
@@ -65,11 +69,15 @@ pub struct Move {
     pub class: ValueClass,
     /// How the fields are filled first.
     pub filling: Option<Filling>,
+    /// The keys that are pressed after the action.
+    pub further_keys: KeySequence,
     /// Equal for the moves that fill in one form, and for those that open one.
     pub form: Digest,
     pub intent: MoveIntent,
     /// Whether it may make a record with no made-up word in its name, which no replay could tell from its like.
     pub makes_twins: bool,
+    /// Whether it would type over a long text that is the app's own, such as a document in an editor.
+    pub overwrites: bool,
     pub kind: MoveKind,
     pub prior: f32,
     /// Equal for the moves that are likely to be as fruitful as each other.
@@ -133,7 +141,9 @@ impl MoveResult {
 pub fn moves(observed: &ObservedScreen, guard: &Guard<'_>) -> Vec<Move> {
     let has_canvas =
         observed.snapshot.widgets().iter().any(|widget| !widget.covered && takes_drawing(widget));
-    let mut list = MoveList { drop_zones: drop_zones(observed), has_canvas, ..MoveList::on(observed) };
+    let has_document = observed.snapshot.widgets().iter().any(holds_document);
+    let mut list =
+        MoveList { drop_zones: drop_zones(observed), has_canvas, has_document, ..MoveList::on(observed) };
     for (handle, widget) in observed.snapshot.iter().skip(1).filter(|(_, widget)| !widget.covered) {
         if widget.can.contains(Abilities::CLICK)
             && !widget.role.is_field()
@@ -144,9 +154,11 @@ pub fn moves(observed: &ObservedScreen, guard: &Guard<'_>) -> Vec<Move> {
         if !widget.disabled {
             list.add_edits(handle, widget);
             list.add_gestures(handle, widget);
+            list.add_key_sequences(handle, widget);
         }
     }
     list.add_global();
+    list.add_canvas_keys();
     list.discount_side_pages();
     list.moves.retain(|each| guard.allows(&each.action));
     list.moves
@@ -160,6 +172,7 @@ struct MoveList<'a> {
     drop_zones: Vec<Handle>,
     /// Beside a canvas that can be drawn on, a choice is a tool.
     has_canvas: bool,
+    has_document: bool,
     /// By the scope of their fields.
     complaints: HashMap<Handle, Digest>,
     /// By their senders.
@@ -170,9 +183,29 @@ struct MoveList<'a> {
 
 impl<'a> MoveList<'a> {
     fn on(observed: &'a ObservedScreen) -> Self {
-        let (moves, guesses, selections, drop_zones, has_canvas, complaints, forms, sent_scopes) =
-            Default::default();
-        Self { observed, moves, guesses, selections, drop_zones, has_canvas, complaints, forms, sent_scopes }
+        let (
+            moves,
+            guesses,
+            selections,
+            drop_zones,
+            has_canvas,
+            has_document,
+            complaints,
+            forms,
+            sent_scopes,
+        ) = Default::default();
+        Self {
+            observed,
+            moves,
+            guesses,
+            selections,
+            drop_zones,
+            has_canvas,
+            has_document,
+            complaints,
+            forms,
+            sent_scopes,
+        }
     }
 
     fn add(&mut self, action: Action, class: ValueClass, kind: MoveKind, prior: f32) -> &mut Move {
@@ -191,17 +224,20 @@ impl<'a> MoveList<'a> {
             && kind == MoveKind::Ordinary
             && widget.role != Role::Button
             && !(widget.role == Role::Link && widget.name.is_empty());
+        let may_load = widget.submits || intent::has_address(widget);
         let looks = Digest::of(&mask(&widget.name)).text(&mask(&widget.hint)).and(manner).text(&mask(option));
         self.moves.push_mut(Move {
             id: event,
             event,
             looks,
-            sort: Digest::of(widget.role.noun()).and(way).number(kind as u64),
+            sort: Digest::of(widget.role.noun()).and(way).number(kind as u64).number(u64::from(may_load)),
             class,
             filling: None,
+            further_keys: &[],
             form: Digest::default(),
             intent: MoveIntent::Other,
             makes_twins: false,
+            overwrites: matches!(action.gesture, Gesture::Type { .. }) && holds_document(widget),
             kind: if is_endless { MoveKind::Sample } else { kind },
             prior,
             family: identity.family.and(manner),
@@ -235,7 +271,6 @@ impl<'a> MoveList<'a> {
             Role::MenuItem if is_spare_choice(snapshot, handle) => (MoveKind::Sample, SPARE_PRIOR),
             _ if intent == MoveIntent::ChangeLanguage => (MoveKind::Sample, SPARE_PRIOR),
             _ if widget.heads_column => (MoveKind::Sample, SORTING_PRIOR),
-            _ if intent::leads_to_documentation(snapshot, handle) => (MoveKind::Ordinary, DOCUMENTATION),
             Role::Backdrop => (MoveKind::Ordinary, 0.3),
             _ if DESTROYS.is_match(&widget.name) => (MoveKind::Ordinary, 0.55),
             // What is dragged mostly listens for the press only for that.
@@ -262,7 +297,7 @@ impl<'a> MoveList<'a> {
         }
     }
 
-    /// Settings are no job of the app, and documentation is hardly a part of it.
+    /// Settings and help are no job of the app, and an API browser is hardly a part of it.
     fn discount_side_pages(&mut self) {
         use MoveIntent::{Edit, Make, Navigate, OpenArea, SendChange, SendNew};
         let page = PageKind::of(self.observed);
@@ -273,7 +308,7 @@ impl<'a> MoveList<'a> {
             if matches!(each.intent, OpenArea | Navigate | Make | Edit | SendNew | SendChange) {
                 each.intent = MoveIntent::Other;
             }
-            each.prior *= if page == PageKind::Documentation { DOCUMENTATION } else { SETTINGS };
+            each.prior *= if page == PageKind::ApiBrowser { API_BROWSER } else { SETTINGS };
         }
     }
 

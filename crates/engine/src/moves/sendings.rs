@@ -9,8 +9,8 @@ use statewalk_ui::{Digest, Gesture, Handle, Role, ValueClass, Widget};
 use super::{Move, MoveIntent, MoveKind, MoveList};
 use crate::forms::values::{FieldRequirements, OddValue, has_limits, takes_any_text, to_type_back};
 use crate::forms::{
-    Filling, TickedRows, choices, fields, is_required, label_of, only_filters, row_boxes, says_send,
-    scope_of, searches, typed_fields,
+    Filling, TickedRows, choices, fields, holds_document, is_required, label_of, only_filters, row_boxes,
+    says_send, scope_of, searches, typed_fields,
 };
 use crate::history::widget_key;
 
@@ -94,6 +94,8 @@ impl MoveList<'_> {
             let is_name = place == 0 && !is_search && takes_any_text(&snapshot[field]);
             let field = widget_key(observed, field);
             for value in values {
+                // An app has far more code for formatting than for any one character.
+                let prior = if value.is_formatted() { 1.5 * share } else { prior };
                 let added = self.add_filled(sender, gesture, Filling::Odd { field, value }, prior);
                 (added.id, added.intent) = (added.id.and(field), intent);
                 added.makes_twins = is_name && !value.has_made_up_word();
@@ -145,8 +147,9 @@ impl MoveList<'_> {
         let complaints = if filling == Filling::VALID { self.complaints(sender) } else { Digest::default() };
         let (form, is_in_form) =
             (self.form_of(sender), self.observed.snapshot.enclosing(sender, Role::Form).is_some());
+        let overwrites = self.overwrites(sender, filling);
         let added = self.add_on(sender, gesture.clone(), MoveKind::Send, prior);
-        (added.filling, added.form) = (Some(filling), form);
+        (added.filling, added.form, added.overwrites) = (Some(filling), form, overwrites);
         added.id = filling.added_to(added.id.text("filled")).and(complaints);
         if is_in_form {
             added.id = added.id.and(form);
@@ -155,6 +158,21 @@ impl MoveList<'_> {
         added.sort = filling.added_to(added.sort.text("filled"));
         added.looks = filling.added_to(added.looks).and(complaints);
         added
+    }
+
+    /// A valid filling leaves alone what is there, except in the field from which it is sent.
+    fn overwrites(&self, sender: Handle, filling: Filling) -> bool {
+        let snapshot = &self.observed.snapshot;
+        let is_typed_over = |field: Handle| match filling {
+            Filling::VALID | Filling::Required => field == sender,
+            Filling::Odd { field: odd, .. } => odd == widget_key(self.observed, field),
+            Filling::All(_) | Filling::Changed => true,
+            Filling::Rows { .. } => false,
+        };
+        let has_it = |scope| {
+            fields(snapshot, scope).any(|(field, widget)| holds_document(widget) && is_typed_over(field))
+        };
+        self.has_document && scope_of(snapshot, sender).is_some_and(has_it)
     }
 
     /// A form is known by its first field and by its page. One in a header is the same on every page.

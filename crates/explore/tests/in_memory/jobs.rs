@@ -207,3 +207,54 @@ fn a_page_that_only_asks_for_a_file_gets_one_at_once() {
     let explored = run(Office::new(show, |app, _| app.set("page", " wood")), &steps(2, 1));
     assert!(explored.text().contains(r#""gesture":"upload""#));
 }
+
+#[test]
+fn a_document_of_the_app_is_typed_over_only_after_all_else() {
+    let show = |app: &Office| {
+        let mut ledger = app.field("Ledger", "multiline");
+        if !app.values.contains_key("Ledger") {
+            ledger.value = "Opening balance and all that came after it. ".repeat(3);
+        }
+        let form = [plain(1, Role::Form, ""), ledger, submit("Save")];
+        form.into_iter().chain(TREES.map(|tree| button(1, tree))).collect()
+    };
+    for seed in 1..=5 {
+        let used = Office::new(show, |_, _| Vec::new()).after(60, seed);
+        let first =
+            used.iter().position(|each| each.starts_with("Ledger=")).expect("it is changed in the end");
+        assert!(TREES.iter().all(|tree| used[..first].iter().any(|name| name == tree)), "{used:?}");
+    }
+}
+
+#[test]
+fn a_dialog_that_ignores_escape_is_left_by_its_button_and_not_by_a_reset() {
+    let show = |app: &Office| {
+        let page = TREES.map(|tree| button(1, &format!("New {tree}"))).into();
+        let inside = vec![button(2, "Cancel")];
+        if app.get("dialog").is_empty() { page } else { under_dialog(page, "Not now", inside) }
+    };
+    let click = |app: &mut Office, name: &str| app.set("dialog", if name == "Cancel" { "" } else { "open" });
+    for seed in 1..=5 {
+        let used = Office::new(show, click).after(4, seed);
+        assert_eq!(used[1], "Cancel", "{used:?}");
+    }
+}
+
+#[test]
+fn a_file_that_has_been_chosen_in_a_form_is_sent_next() {
+    let show = |app: &Office| {
+        let file = Widget {
+            field: Some(Box::new(Field::default())),
+            value: app.get("Portrait").into(),
+            ..Widget::new(2, Role::File, "Portrait", Abilities::UPLOAD)
+        };
+        let form = [plain(1, Role::Form, ""), file, submit("Proceed")];
+        let others = TREES.map(|tree| button(1, tree));
+        let is_open = !app.get("page").is_empty();
+        if is_open { form.into_iter().chain(others).collect() } else { vec![button(1, "Add a portrait")] }
+    };
+    for seed in 1..=5 {
+        let used = Office::new(show, |app, _| app.set("page", "form")).after(3, seed);
+        assert_eq!(used, ["Add a portrait", "Portrait=sample.txt", "Proceed"]);
+    }
+}

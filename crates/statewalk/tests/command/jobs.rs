@@ -46,6 +46,20 @@ fn failures_behind_an_empty_field_an_odd_value_and_a_filtered_list_are_found() {
 }
 
 #[test]
+fn failures_behind_usual_keys_formatted_text_and_a_question_about_leaving_are_found() {
+    let site = StaticSite::serve(PAGES);
+    for (fault, steps) in
+        [("editor", "30"), ("canvas", "20"), ("choices", "20"), ("formatted", "30"), ("unsaved", "2")]
+    {
+        let url = site.url(&format!("studio.html?{fault}"));
+        let line =
+            ["explore", &url, "--out", "run", "--json", "--steps", steps, "--fail-fast", "--no-shrink"];
+        let run = TestWorkspace::new().run(&line).json(1);
+        assert_eq!(texts(&run["findings"], "message"), [format!("Error: planted {fault}")]);
+    }
+}
+
+#[test]
 fn a_language_is_put_back_at_once() {
     let app = App::serve(|request| {
         let choices = "<a href='/?lang=en' aria-current=true>English</a> <a href='/?lang=de'>Deutsch</a>";

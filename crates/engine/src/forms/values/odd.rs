@@ -19,6 +19,8 @@ pub enum OddValue {
 }
 
 const TEXTS: [&str; 6] = ["\"{}", "O'{}", "R&D {}", "a/{}", "100% {}", "NULL"];
+/// For a box of several lines: the marks that Markdown and the wikis share, or each have for a heading, a list and a table.
+const FORMATTED: &str = "# {}\n\n! Title\n\n* **one**\n* `two` [[three]]\n\n| a | b |\n|---|---|\n\n> https://example.com/\n\n```\nfour\n```";
 const NUMBERS: [&str; 2] = ["0", "-1"];
 
 impl OddValue {
@@ -30,6 +32,8 @@ impl OddValue {
             TEXTS.into_iter().chain(NUMBERS).map(Self::Text).chain(keywords).collect()
         } else if widget.field.as_ref().is_some_and(|field| field.kind == "number") {
             NUMBERS.map(Self::Text).into()
+        } else if widget.field.as_ref().is_some_and(|field| field.kind == "multiline") {
+            [FORMATTED].into_iter().chain(TEXTS).map(Self::Text).collect()
         } else if takes_any_text(widget) {
             TEXTS.map(Self::Text).into()
         } else {
@@ -39,6 +43,10 @@ impl OddValue {
 
     pub fn has_made_up_word(self) -> bool {
         !matches!(self, Self::Text(text) if !text.contains("{}"))
+    }
+
+    pub fn is_formatted(self) -> bool {
+        self == Self::Text(FORMATTED)
     }
 
     /// Tells it from the others.

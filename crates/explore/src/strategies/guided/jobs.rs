@@ -5,9 +5,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use statewalk_engine::{Move, MoveIntent, MoveKind, MoveResult};
+use statewalk_engine::{Filling, Move, MoveIntent, MoveKind, MoveResult};
 use statewalk_model::records::Job;
-use statewalk_ui::{Digest, Gesture, Handle, Role, Widget, WindowKind};
+use statewalk_ui::{Digest, Gesture, Handle, Role, Snapshot, Widget, WindowKind};
 
 use super::CurrentScreen;
 use super::addresses::FAMILIAR;
@@ -19,6 +19,8 @@ const CONFIRM: f32 = 8.0;
 /// Sending a form that has never been accepted, and opening one.
 const SEND_NEW: f32 = 6.0;
 const MAKE: f32 = 4.0;
+/// Pressing the usual keys of an editor.
+const USE_EDITOR: f32 = 4.0;
 /// Using what a record offers right after it has been made.
 const USE_RECORD: f32 = 3.3;
 /// Drawing on a canvas with a tool that has just been chosen for the first time.
@@ -30,6 +32,8 @@ const CLEAR_SEARCH: f32 = 4.5;
 /// Opening a main area of the app that has not been seen, and following another link.
 const OPEN_AREA: f32 = 3.5;
 const NAVIGATE: f32 = 2.4;
+/// Searching, until that has been done once or twice.
+const FIRST_SEARCHES: f32 = 2.5;
 const CHANGE: f32 = 1.5;
 /// Removing, before and in the last part of a run.
 const REMOVE_EARLY: f32 = 0.15;
@@ -46,17 +50,24 @@ const FIRST_PART: f32 = 0.4;
 const LAST_PART: f32 = 0.7;
 /// An app's search boxes mostly share their code, so after this many odd searches the next is worth half.
 const HALVING_SEARCHES: f32 = 15.0;
+/// So do the fields of one form.
+const HALVING_ODD_VALUES: f32 = 5.0;
 /// Searching may have this many steps, and one in so many of all.
 const FREE_SEARCHING_STEPS: u32 = 4;
 const STEPS_PER_SEARCHING_STEP: u32 = 12;
+/// Many apps build the pages of every kind from one template. Using a record then loses up to this share of its score.
+const MOST_SAMENESS: f32 = 0.7;
+/// A page that draws fewer new tags and classes than this counts as built from a known one.
+const MARKUP_OF_NEW_TEMPLATE: usize = 3;
 const MOST_RETRIES: u32 = 2;
-/// For this many moves after a record has been made, its own links come first. One with an odd value is only opened.
+/// For this many moves after a record has been made, its own links come first. A later one of its kind is only opened.
 const MOVES_ON_RECORD: u32 = 4;
-const MOVES_ON_ODD_RECORD: u32 = 2;
+const MOVES_ON_LATER_RECORD: u32 = 2;
 
 #[derive(Default)]
 struct FormStats {
     times_accepted: u32,
+    odd_values: u32,
     /// How many kinds of record there were when it was last refused, and how often that has been.
     refused: Option<(u32, u32)>,
 }
@@ -70,8 +81,12 @@ pub struct JobInProgress {
     begun: Option<MoveIntent>,
     /// Whether the last move was one that need not lead anywhere.
     may_stay: bool,
+    /// Whether it followed a link that only leads to another page.
+    follows_link: bool,
     /// Whether the last move was the first try of a choice, such as a tool of a palette.
     has_chosen_tool: bool,
+    /// The same, for a file.
+    has_chosen_file: bool,
     /// Whether a search has narrowed the page since that was loaded, and has not been cleared.
     pub has_searched: bool,
 }
@@ -88,6 +103,8 @@ pub struct JobPriorities {
     first_records: Vec<String>,
     /// Each move with each new record on which it has been made.
     used_on_records: HashSet<Digest>,
+    /// From 0 to [`MOST_SAMENESS`]: how much the pages of new records have lately looked like pages that were known.
+    sameness_of_records: f32,
     /// Whether a server keeps the data, so that a reset may not bring back what is removed.
     has_written: bool,
     /// The share of the run's time or steps that has gone.
@@ -96,8 +113,8 @@ pub struct JobPriorities {
 
 impl JobPriorities {
     /// The factor on an untried move's score. `nearness` is that of an ordinary move at its depth, and `promise` is how
-    /// likely it is to bring novelty.
-    pub fn urgency(&self, stats: &MoveStats, nearness: f32, promise: f32) -> f32 {
+    /// likely it is to bring novelty. `is_one_of_many` says that it stands in a list of which another row has been tried.
+    pub fn urgency(&self, stats: &MoveStats, nearness: f32, promise: f32, is_one_of_many: bool) -> f32 {
         let form = self.forms.get(&stats.form);
         let is_accepted = form.is_some_and(|form| form.times_accepted > 0);
         let odd_share = if self.progress < FIRST_PART { ODD_IN_FIRST_PART } else { 1.0 };
@@ -109,18 +126,27 @@ impl JobPriorities {
             MoveIntent::Make if !self.opened_forms.contains(&stats.form) => MAKE * promise.sqrt(),
             MoveIntent::OpenArea if promise > FAMILIAR => OPEN_AREA * (nearness * promise).sqrt(),
             // The rows of a list mostly lead to one kind of page, so they lose their lead as their promise falls.
-            MoveIntent::Navigate if stats.kind == MoveKind::Sample => {
-                (NAVIGATE * promise).max(1.0) * nearness * promise
+            MoveIntent::Navigate if is_one_of_many => {
+                (NAVIGATE * promise).max(1.0) * nearness.sqrt() * promise
             }
-            MoveIntent::Navigate => NAVIGATE * nearness * promise,
+            MoveIntent::Navigate => NAVIGATE * nearness.sqrt() * promise,
             // A form at an address of its own is a page like any other.
             MoveIntent::Edit if !stats.address_parts.is_empty() => NAVIGATE * nearness.sqrt() * promise,
             MoveIntent::Edit | MoveIntent::SendChange | MoveIntent::ActOnRows => {
                 CHANGE * nearness.sqrt() * promise
             }
+            MoveIntent::Search
+                if stats.kind == MoveKind::Send && self.searching_steps < FREE_SEARCHING_STEPS =>
+            {
+                FIRST_SEARCHES * promise
+            }
+            MoveIntent::UseEditor => USE_EDITOR * promise,
             MoveIntent::Remove if self.progress > LAST_PART => REMOVE_LATE * promise,
             MoveIntent::SendOddValue if !is_accepted => ODD_TOO_EARLY,
-            MoveIntent::SendOddValue => odd_share * nearness * promise,
+            MoveIntent::SendOddValue => {
+                let sent = form.map_or(0, |form| form.odd_values);
+                odd_share * nearness * promise / (1.0 + sent as f32 / HALVING_ODD_VALUES)
+            }
             MoveIntent::SearchOddValue => {
                 ODD_SEARCH * odd_share * nearness * promise
                     / (1.0 + self.odd_searches as f32 / HALVING_SEARCHES)
@@ -141,8 +167,8 @@ impl JobPriorities {
         {
             return SEARCH_OVER_SHARE;
         }
-        let is_early = stats.intent == MoveIntent::Remove && self.has_written && self.progress <= LAST_PART;
-        if is_early { REMOVE_EARLY } else { 1.0 }
+        let loses_data = stats.overwrites || (stats.intent == MoveIntent::Remove && self.has_written);
+        if loses_data && self.progress <= LAST_PART { REMOVE_EARLY } else { 1.0 }
     }
 
     /// What a move that has been tried is worth again, as a multiple of an untried one.
@@ -162,24 +188,29 @@ impl JobPriorities {
     }
 
     /// What a move is worth as the next part of the worker's job, as a multiple of an untried one. `is_revealed` says
-    /// that the last move brought it up.
+    /// that the last move brought it up, and `leads_back` that it is a link to an address that has been visited.
     pub fn continuation(
         &self,
         job: &JobInProgress,
         here: &CurrentScreen,
         index: usize,
         is_revealed: bool,
+        leads_back: bool,
     ) -> f32 {
         let (each, snapshot) = (&here.moves[index], &here.observed.snapshot);
         let Some(target) = each.action.target else { return 0.0 };
         if each.intent == MoveIntent::ClearSearch {
             return if job.has_searched { CLEAR_SEARCH } else { 0.0 };
         }
+        // A file that has been chosen reaches the app only when its form is sent.
+        if job.has_chosen_file && each.filling == Some(Filling::VALID) && sends_file(snapshot, target) {
+            return SEND_NEW;
+        }
         if each.filling.is_some() {
             // A new record's form may come with a suggested name.
             let changes = matches!(job.begun, Some(MoveIntent::Edit | MoveIntent::Make))
                 && each.intent == MoveIntent::SendChange;
-            return if changes && is_revealed { SEND_NEW } else { 0.0 };
+            return if changes && is_revealed && !each.overwrites { SEND_NEW } else { 0.0 };
         }
         if job.has_chosen_tool
             && each.action.gesture == Gesture::Drag
@@ -196,7 +227,9 @@ impl JobPriorities {
         }
         let (widget, is_native) = (&snapshot[target], snapshot.window == WindowKind::Native);
         // The browser asks before a form with entries is left, and the move that led to that is not done yet.
-        if is_native && widget.name == "Leave" && !job.may_stay {
+        // An app that routes by itself asks in a dialog of its own.
+        let leaves = (widget.name == "Leave" && !job.may_stay) || (widget.name == "OK" && job.follows_link);
+        if is_native && leaves {
             return CONFIRM;
         }
         let (is_dialog, is_row) =
@@ -226,8 +259,9 @@ impl JobPriorities {
                 snapshot.iter().any(is_subject)
             }
         };
-        let is_due = leads_on && !self.used_on_records.contains(&each.id.text(word)) && is_own();
-        if is_due { USE_RECORD * each.prior } else { 0.0 }
+        let is_due =
+            leads_on && !leads_back && !self.used_on_records.contains(&each.id.text(word)) && is_own();
+        if is_due { USE_RECORD * each.prior * (1.0 - self.sameness_of_records) } else { 0.0 }
     }
 
     /// Of the rows that offer one move, the highest is taken. The first record of a kind has had most done to it, and
@@ -257,9 +291,20 @@ impl JobPriorities {
                 form.refused = Some((self.kinds_made, form.refused.map_or(1, |(_, times)| times + 1)));
             }
         }
+        if made.intent == MoveIntent::SendOddValue {
+            self.forms.entry(made.form).or_default().odd_values += 1;
+        }
         if let Some((word, left)) = &mut job.new_record {
             self.used_on_records.insert(made.id.text(word));
-            *left -= 1;
+            if result.seen.loaded {
+                let sameness =
+                    if result.seen.new_markup < MARKUP_OF_NEW_TEMPLATE { MOST_SAMENESS } else { 0.0 };
+                self.sameness_of_records = (2.0 * self.sameness_of_records + sameness) / 3.0;
+            }
+            // What stays on its page, such as a menu or a side panel, is cheap.
+            *left -= u32::from(
+                made.intent != MoveIntent::Other || result.seen.loaded || result.seen.is_new_screen,
+            );
         }
         job.new_record.take_if(|(_, left)| *left == 0);
         if let Some(finished) = result.seen.finished_job.as_ref().filter(|finished| finished.job == Job::Make)
@@ -269,16 +314,23 @@ impl JobPriorities {
                 self.first_records.push(finished.word.clone());
             }
             if is_first_try || job.begun.is_some() {
-                let is_odd = made.intent == MoveIntent::SendOddValue;
-                job.new_record =
-                    Some((finished.word.clone(), if is_odd { MOVES_ON_ODD_RECORD } else { MOVES_ON_RECORD }));
+                let moves = if finished.is_first { MOVES_ON_RECORD } else { MOVES_ON_LATER_RECORD };
+                job.new_record = Some((finished.word.clone(), moves));
             }
         }
         let may_choose = matches!(made.action.gesture, Gesture::Click | Gesture::Key { .. });
         job.has_chosen_tool = is_first_try && may_choose && !result.seen.altered.is_empty();
+        job.has_chosen_file = is_first_try && made.action.gesture == Gesture::Upload && !result.seen.wrote;
         job.has_searched &= !result.seen.loaded && made.intent != MoveIntent::ClearSearch;
         job.may_stay = made.kind == MoveKind::Return;
+        job.follows_link = matches!(made.intent, MoveIntent::OpenArea | MoveIntent::Navigate);
         job.begun = is_first_try.then_some(made.intent);
         self.odd_searches += u32::from(made.intent == MoveIntent::SearchOddValue);
     }
+}
+
+fn sends_file(snapshot: &Snapshot, button: Handle) -> bool {
+    let has_file =
+        |form| snapshot.subtree(form).any(|(_, field)| field.role == Role::File && !field.value.is_empty());
+    snapshot[button].submits && snapshot.enclosing(button, Role::Form).is_some_and(has_file)
 }

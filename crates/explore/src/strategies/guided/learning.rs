@@ -53,7 +53,11 @@ impl GuidedStrategy {
             screen_move.is_in_focus = is_in_focus;
             let is_job = matches!(
                 stats.intent,
-                MoveIntent::OpenArea | MoveIntent::Make | MoveIntent::SendNew | MoveIntent::Remove
+                MoveIntent::OpenArea
+                    | MoveIntent::Make
+                    | MoveIntent::SendNew
+                    | MoveIntent::Remove
+                    | MoveIntent::UseEditor
             );
             if (is_job || is_in_focus) && stats.tries == 0 {
                 self.urgent.insert(id);
@@ -119,6 +123,7 @@ impl GuidedStrategy {
             (_, Some(PendingChoice::Open(address))) => (None, Some(RouteStep::Open(address))),
             _ => (None, None),
         };
+        self.current.last_move = route_step.and_then(RouteStep::screen_move);
         // What a new kind of record offers is as near as the start page's own links.
         let is_new_kind =
             seen.finished_job.as_ref().is_some_and(|done| done.job == Job::Make && done.is_first);
@@ -127,6 +132,9 @@ impl GuidedStrategy {
         let novelty = self.measure_novelty(here.as_ref(), result);
         if let Some((before, index)) = &made {
             let snapshot = &before.observed.snapshot;
+            let Move { intent, action, .. } = &before.moves[*index];
+            let control = action.target.map_or("", |target| &snapshot[target].name);
+            tracing::debug!(?intent, control, steps = result.steps, time = ?result.time, novelty, "moved");
             let address_parts = address_parts(before.moves[*index].link(snapshot));
             self.address_stats.follow(&address_parts, novelty);
             // A script may take a link's click for something else, and then its page is still unseen.
@@ -136,6 +144,8 @@ impl GuidedStrategy {
         }
         let is_hidden = novelty > 0.0 && !seen.is_new_screen && !seen.loaded;
         self.extend_path(route_step, here.as_ref().filter(|here| is_hidden && !here.position.has_new_move));
+        self.current.load_time_left =
+            if seen.loaded { result.time } else { self.current.load_time_left.saturating_sub(result.time) };
         let relative_cost = self.timing.add(result.time, result.steps);
         self.graph.start.iter_mut().for_each(|reset| reset.cost = self.timing.reset_cost());
         let cost = (result.steps.max(1) + LOAD_COST * u32::from(seen.loaded)).max(relative_cost as u32);
@@ -258,7 +268,8 @@ impl GuidedStrategy {
         stats.tries_without_novelty = if novelty > 0.0 { 0 } else { stats.tries_without_novelty + 1 };
         let may_be_feed = made.action.gesture != Gesture::Drag && stats.kind != MoveKind::Send;
         stats.growth = if grew && may_be_feed && stats.growth == stats.tries { stats.growth + 1 } else { 0 };
-        (screen_move.tries, stats.tries, screen_move.missed) = (screen_move.tries + 1, stats.tries + 1, 0);
+        (screen_move.tries, stats.tries) = (screen_move.tries + 1, stats.tries + 1);
+        (screen_move.missed, stats.missed) = (0, 0);
         // A move that stops the app costs a reset, and has nothing more to show.
         if self.current.here.is_none() {
             stats.prior *= 0.01;

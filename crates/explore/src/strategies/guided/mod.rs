@@ -17,6 +17,7 @@
 //!
 //! A menu bar comes before all of these, and up to half of the steps go to finding out what enables its items
 //! (`menu_experiments`). Under a time limit, costs are measured in time, and a slow move scores less (`timing`).
+//! A page's quick controls then come before the links that leave it.
 
 mod addresses;
 mod archive;
@@ -33,9 +34,12 @@ mod timing;
 
 use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::sync::Arc;
+use std::time::Duration;
 
+use itertools::Itertools;
 use rand::RngExt;
 use statewalk_engine::{Move, MoveIntent, MoveResult, Random};
+use statewalk_model::words::{BACK_OUT, Meanings};
 use statewalk_model::{ControlId, ObservedScreen, StateId};
 use statewalk_ui::{Action, Digest, Gesture, WindowKind};
 
@@ -109,11 +113,14 @@ struct WorkerState {
     /// The start of what it has done since its reset.
     path: Vec<RouteStep>,
     slowdown: SlowdownCost,
+    /// How long the page took to load, less the time that has been spent on it since.
+    load_time_left: Duration,
     own: WorkerExperiments,
     job: JobInProgress,
     pair_plan: Option<PairPlan>,
     /// By how many moves pair plans are over their share.
     pair_plan_debt: i32,
+    last_move: Option<ScreenMoveId>,
     last_real: Option<MoveId>,
     /// Whether the last real move did no more than put controls out of sight.
     was_idle: bool,
@@ -295,8 +302,14 @@ impl GuidedStrategy {
             WindowKind::Popup => Gesture::CloseWindow,
             _ => snapshot.modal().map(|_| snapshot.way_out())?,
         };
-        let index = here.moves.iter().position(|each| each.action == Action::global(way_out.clone()))?;
-        (self.graph.stats(here.position.screen_moves[index].move_id).tries == 0).then_some(index)
+        let is_untried =
+            |&index: &usize| self.graph.stats(here.position.screen_moves[index].move_id).tries == 0;
+        let backs_out = |each: &Move| {
+            let name = each.action.target.map_or("", |target| &snapshot[target].name);
+            each.action.gesture == Gesture::Click && Meanings::of(name).contains(BACK_OUT)
+        };
+        let by_key = here.moves.iter().positions(|each| each.action == Action::global(way_out.clone()));
+        by_key.chain(here.moves.iter().positions(backs_out)).find(is_untried)
     }
 
     /// The first step of the best route, and what that leads to is worth.
@@ -364,7 +377,11 @@ impl GuidedStrategy {
         }
         let next = route.pop_front().map_or(local.map(PendingChoice::Move), pending);
         if let Some(goal) = missed_goal {
-            self.graph.screen_move_mut(goal).0.missed += 1;
+            let (on_screen, anywhere) = self.graph.screen_move_mut(goal);
+            (on_screen.missed, anywhere.missed) = (on_screen.missed + 1, anywhere.missed + 1);
+            if let Some(last) = self.current.last_move {
+                self.graph.screen_move_mut(last).0.strayed += 1;
+            }
         }
         (self.current.route, self.random) = (route, random);
         next.map(|next| (next, prospect))

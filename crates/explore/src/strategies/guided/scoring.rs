@@ -1,9 +1,9 @@
 //! Scores a move. Traps need no rule of their own: the moves of an endless list share a family, whose
 //! score falls with each try that brings nothing new.
 
-use statewalk_engine::{Move, MoveKind};
+use statewalk_engine::{Move, MoveIntent, MoveKind};
 use statewalk_model::ObservedScreen;
-use statewalk_ui::{Digest, Gesture, Handle, Role};
+use statewalk_ui::{Digest, Gesture};
 
 use super::addresses::FAMILIAR;
 use super::graph::{MoveId, MoveStats, ScreenMoveId, ScreenMoveStats};
@@ -37,6 +37,7 @@ const POOREST_SORT: f32 = 0.35;
 const LARGE_FAMILY: u32 = 16;
 /// A step that takes this share of the usual time is quick, as one is that loads no page.
 const QUICK: f32 = 0.6;
+const MOST_QUICK_BONUS: f32 = 2.2;
 /// A feed is followed this far.
 const MOST_GROWTH: u32 = 8;
 
@@ -50,19 +51,19 @@ impl GuidedStrategy {
         let is_new_pair = self.current.last_real.is_some_and(|last| !screen_move.after.contains(&last));
         let context = f32::from(in_state) * NEW_STATE + f32::from(as_instance) * NEW_INSTANCE;
         let mut score = self.score(id, self.current.last_real, context);
-        score *= missed_factor(screen_move.missed).recip();
+        score *= missed_factor(screen_move, stats).recip() * self.bonus_for_quick_try(stats);
         if is_new_pair && self.current.enabled.contains(&each.control) && each.kind != MoveKind::SignOut {
             score = score.max(AFFECTED * stats.prior);
         }
         score =
             score.max(self.score_for_reading_menu(here, index)).max(self.score_for_menu_items(here, index));
         let is_revealed = self.current.revealed.contains(&each.id);
-        let continuation = self.jobs.continuation(&self.current.job, here, index, is_revealed);
+        let leads_back = self.graph.has_visited(each.link(&here.observed.snapshot));
+        let continuation = self.jobs.continuation(&self.current.job, here, index, is_revealed, leads_back);
         score = score.max(UNTRIED * continuation * self.focus_factor(screen_move));
         // What has just appeared may be gone after any other move.
-        let menu =
-            || here.observed.snapshot.enclosing(each.action.target.unwrap_or(Handle::ROOT), Role::Menu);
-        let is_menu_item = stats.tries == 0 && stats.shown_by.is_some() && menu().is_some();
+        let is_menu_item =
+            stats.tries == 0 && stats.shown_by.is_some() && each.action.gesture == Gesture::Click;
         let is_made_by_drag = self.current.has_dragged && id.move_id >= here.position.first_unseen;
         match is_revealed {
             true if is_menu_item => score * 2.0,
@@ -96,7 +97,9 @@ impl GuidedStrategy {
             }
             // What lies near the start opens up most, and would else wait until every corner had been tried.
             _ if stats.tries == 0 => {
-                UNTRIED * self.jobs.urgency(stats, DEEPER[stats.depth.min(4) as usize], self.promise(id))
+                let is_one_of_many =
+                    stats.kind == MoveKind::Sample && self.graph.family(stats).first_tries.tries > 0;
+                UNTRIED * self.jobs.urgency(stats, nearness(stats), self.promise(id), is_one_of_many)
             }
             _ if self.jobs.retry(stats) > 0.0 => UNTRIED * self.jobs.retry(stats),
             _ if (1..=MOST_GROWTH).contains(&stats.growth) => GROWING,
@@ -114,7 +117,19 @@ impl GuidedStrategy {
         // A move that takes longer than a quick one has to be worth more.
         let relative_cost = self.timing.in_steps(self.graph.expected_step_time(stats));
         let cost_factor = (relative_cost / QUICK).max(1.0).sqrt().recip();
-        weight * cost_factor * for_novelty.max(in_context) * missed_factor(screen_move.missed)
+        weight * cost_factor * for_novelty.max(in_context) * missed_factor(screen_move, stats)
+    }
+
+    /// Coming back to a page costs loads, so its quick controls are best tried while it is there, however deep it lies.
+    fn bonus_for_quick_try(&self, stats: &MoveStats) -> f32 {
+        let relative_cost = self.timing.in_steps(self.graph.expected_step_time(stats));
+        if stats.tries > 0 || stats.intent != MoveIntent::Other || relative_cost == 0.0 {
+            return 1.0;
+        }
+        let quickness = (QUICK / relative_cost).clamp(1.0, MOST_QUICK_BONUS);
+        let for_depth = quickness.min(nearness(stats).recip());
+        // It counts twice until such tries have taken as long as the page's load.
+        for_depth * if self.current.load_time_left.is_zero() { quickness } else { quickness * quickness }
     }
 
     /// Until the focus has been found, the rest of the app is the way there.
@@ -165,8 +180,16 @@ impl GuidedStrategy {
     }
 }
 
-fn missed_factor(missed: u32) -> f32 {
-    if missed == 0 { 1.0 } else { 0.3f32.powi(missed.min(12) as i32) }
+fn nearness(stats: &MoveStats) -> f32 {
+    DEEPER[stats.depth.min(4) as usize]
+}
+
+/// What was missing on one screen, such as a link of a sidebar that has been folded, may well be on the others.
+fn missed_factor(screen_move: &ScreenMoveStats, stats: &MoveStats) -> f32 {
+    if stats.missed == 0 && screen_move.missed == 0 {
+        return 1.0;
+    }
+    0.5f32.powi((screen_move.missed + stats.missed).min(20) as i32)
 }
 
 /// A move in this state, and on this one of its look-alikes.

@@ -59,6 +59,8 @@ pub struct MoveStats {
     pub address_parts: Vec<AddressPart>,
     /// Whether it fills or sends a field that stands around the content, as a header's search box does.
     pub is_in_frame: bool,
+    /// Whether it would type over a long text of the app's own, as it was last seen.
+    pub overwrites: bool,
     /// Whether it is a gesture of the pointer that most apps have no use for.
     pub is_rare_gesture: bool,
     /// How many moves, each showing the next, it took to bring it into sight.
@@ -66,6 +68,8 @@ pub struct MoveStats {
     pub tries: u32,
     /// Tries since it last brought something new.
     pub tries_without_novelty: u32,
+    /// Routes to it, on any screen, that went astray since it was last made.
+    pub missed: u32,
     /// Tries in a row that made the screen longer.
     pub growth: u32,
     /// How long each of its steps last took.
@@ -92,6 +96,8 @@ pub struct ScreenMoveStats {
     pub is_in_focus: bool,
     /// Routes to it that went astray since the last that arrived.
     pub missed: u32,
+    /// How often a route has ended at it, because it did not lead where it was expected to.
+    pub strayed: u32,
     /// The real moves right after which it has been tried.
     pub after: HashSet<MoveId>,
     edge: Option<GraphEdge>,
@@ -234,7 +240,8 @@ impl NavigationGraph {
                 }
             }));
             let (stats, link) = (&mut self.moves[move_id.0], each.link(&observed.snapshot));
-            if stats.tries == 0 && !link.is_empty() && each.kind != MoveKind::Sample {
+            stats.overwrites = each.overwrites;
+            if stats.tries == 0 && !stats.address_parts.is_empty() && each.kind != MoveKind::Sample {
                 let known = self.arrivals.get(&Digest::of(link));
                 stats.edge = known.map(|&to| GraphEdge { to, cost: UNTRIED_LINK_COST, is_real: true });
             }
@@ -327,18 +334,26 @@ impl NavigationGraph {
         if let Some((_, known)) = self.nodes[from.0].screen_moves.iter_mut().find(|(id, _)| *id == by) {
             *known = Some(edge);
         }
+        let expected = self.stats(by.move_id).edge.map(|expected| self.nodes[expected.to.0].screen);
+        let was_wrong = expected.is_some_and(|screen| screen != self.nodes[edge.to.0].screen);
         let (screen_move, stats) = self.screen_move_mut(by);
         // A move that stays on its screen changes a part of it, and says little about another node.
         screen_move.edge = (changes_screen || (from != edge.to && !edge.is_real))
             .then_some(GraphEdge { cost: edge.cost + 1, ..edge });
         if changes_screen {
             stats.edge = Some(GraphEdge { cost: edge.cost + 2, ..edge });
+        } else if was_wrong {
+            stats.edge = None;
         }
     }
 
     /// An untried link to the address is then expected to lead to the node.
     pub fn arrive(&mut self, address: &str, node: NodeId) {
         self.arrivals.insert(Digest::of(address), node);
+    }
+
+    pub fn has_visited(&self, address: &str) -> bool {
+        !address.ends_with('#') && self.arrivals.contains_key(&Digest::of(address))
     }
 
     pub fn address(&self, address: AddressId) -> &str {

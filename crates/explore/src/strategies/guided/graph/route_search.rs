@@ -11,6 +11,8 @@ use super::{AddressId, GraphEdge, MoveId, NavigationGraph, NodeId, RouteStep, Sc
 const MOST_SEARCHED: usize = 300;
 /// Beyond this many nodes, a move is weighed only where it is first met, whatever leads up to it elsewhere.
 const NEAR: usize = 40;
+/// In steps, for each time that a move has led a route astray.
+const STRAYING_COST: u32 = 4;
 
 impl NavigationGraph {
     /// The route to the move with the highest `score`, which is given the cost of getting there and the
@@ -70,7 +72,8 @@ impl NavigationGraph {
                     && let Some(edge) = expected
                 {
                     let last_real = if edge.is_real { Some(id.move_id) } else { arrival.last_real };
-                    follow(edge, RouteStep::Move(id), last_real);
+                    let cost = edge.cost + STRAYING_COST * screen_move.strayed;
+                    follow(GraphEdge { cost, ..edge }, RouteStep::Move(id), last_real);
                 }
             }
         }
