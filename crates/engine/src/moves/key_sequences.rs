@@ -24,7 +24,7 @@ const DELETE_AND_UNDO: KeySequence = &["Command+A", "Delete", "Command+Z"];
 
 /// `Command` stands for the key that goes with shortcuts on this system.
 pub fn key_press(key: &str) -> Gesture {
-    Gesture::key(&key.replace("Command", if cfg!(target_os = "macos") { "Meta" } else { "Control" }))
+    Gesture::key(key.replace("Command", if cfg!(target_os = "macos") { "Meta" } else { "Control" }))
 }
 
 impl MoveList<'_> {

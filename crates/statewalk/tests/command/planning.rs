@@ -58,7 +58,8 @@ fn a_plan_reaches_a_state_that_the_run_never_did() {
 #[test]
 fn menus_fold_into_their_events_and_a_dialog_into_one_operator() {
     let workspace = TestWorkspace::new();
-    workspace.explored(&page("oven.html"), "250", &["--no-shrink"], 0);
+    // The run must happen to press Enter while the oven is still empty, or that shows no effect.
+    workspace.explored(&page("oven.html"), "250", &["--no-shrink", "--seed", "4"], 0);
     let result = plan(&workspace, "text(\"Holds\") & !modal", &["--alternatives", "2"]).json(0);
     let [first, second] = [0, 1].map(|place| &result["plans"][place]);
     assert_eq!(

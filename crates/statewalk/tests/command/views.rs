@@ -111,7 +111,8 @@ fn the_regui_strategy_gives_the_papers_views_and_has_its_limit() {
 
 #[test]
 fn the_default_strategy_also_finds_what_needs_another_order() {
-    let workspace = explore_demo(&["--steps", "1200"]);
+    // The run must happen to use Save before the file has a name, which no screen shows.
+    let workspace = explore_demo(&["--steps", "1200", "--seed", "2"]);
     assert_section_six(&workspace);
     let found = dependencies(&workspace);
     for effect in

@@ -38,6 +38,10 @@ const CHANGE: f32 = 1.5;
 /// Removing, before and in the last part of a run.
 const REMOVE_EARLY: f32 = 0.15;
 const REMOVE_LATE: f32 = 2.0;
+/// Typing over a document of the app's own, before that part.
+const OVERWRITE_EARLY: f32 = 0.05;
+/// Keys in a row that have been pressed before. They cost a step each.
+const KEYS_AGAIN: f32 = 0.3;
 /// An odd value tells nothing in a form that is refused anyway.
 const ODD_TOO_EARLY: f32 = 0.03;
 const ODD_SEARCH: f32 = 0.6;
@@ -167,8 +171,16 @@ impl JobPriorities {
         {
             return SEARCH_OVER_SHARE;
         }
-        let loses_data = stats.overwrites || (stats.intent == MoveIntent::Remove && self.has_written);
-        if loses_data && self.progress <= LAST_PART { REMOVE_EARLY } else { 1.0 }
+        let is_early = self.progress <= LAST_PART;
+        if stats.overwrites && is_early {
+            OVERWRITE_EARLY
+        } else if stats.intent == MoveIntent::Remove && self.has_written && is_early {
+            REMOVE_EARLY
+        } else if stats.is_key_sequence && stats.tries > 0 {
+            KEYS_AGAIN
+        } else {
+            1.0
+        }
     }
 
     /// What a move that has been tried is worth again, as a multiple of an untried one.

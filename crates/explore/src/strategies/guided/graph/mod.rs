@@ -61,6 +61,7 @@ pub struct MoveStats {
     pub is_in_frame: bool,
     /// Whether it would type over a long text of the app's own, as it was last seen.
     pub overwrites: bool,
+    pub is_key_sequence: bool,
     /// Whether it is a gesture of the pointer that most apps have no use for.
     pub is_rare_gesture: bool,
     /// How many moves, each showing the next, it took to bring it into sight.
@@ -227,6 +228,7 @@ impl NavigationGraph {
                     address_parts: address_parts(each.link(&observed.snapshot)),
                     is_in_frame: matches!(each.kind, MoveKind::Edit | MoveKind::Send)
                         && each.action.target.is_some_and(|target| observed.snapshot.in_furniture(target)),
+                    is_key_sequence: !each.further_keys.is_empty(),
                     is_rare_gesture: matches!(
                         each.action.gesture,
                         Gesture::RightClick
