@@ -1,6 +1,10 @@
 //! What `--format playwright` writes, under Playwright's own runner. `npm ci` installs that.
 
 use std::fs;
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_dir as symlink;
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -19,9 +23,13 @@ pub fn browser(workspace: &TestWorkspace) -> String {
 /// How many tests passed and how many failed, and the runner's report.
 #[track_caller]
 fn playwright(workspace: &TestWorkspace, base_url: Option<String>) -> ([u64; 2], String) {
+    // Node.js takes the nearest `node_modules` above a file, and one above the workspace would be another Playwright.
+    if !workspace.path("node_modules").exists() {
+        symlink(MODULES, workspace.path("node_modules")).unwrap();
+    }
     let mut runner = Command::new("node");
     runner.arg(format!("{MODULES}/@playwright/test/cli.js")).args(["test", "--reporter=json"]);
-    runner.envs([("NODE_PATH", MODULES), ("CHROME", &browser(workspace)), ("APP_PASSWORD", PASSWORD)]);
+    runner.envs([("CHROME", &browser(workspace)), ("APP_PASSWORD", PASSWORD)]);
     let said = ProgramOutput::from(
         runner
             .envs(base_url.map(|url| ("BASE_URL", url)))
