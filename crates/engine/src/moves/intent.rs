@@ -33,6 +33,8 @@ pub enum MoveIntent {
     SearchOddValue,
     /// Empties a search or a filter that hides what the app has.
     ClearSearch,
+    /// Sorts a list by a column.
+    Sort,
     /// Acts on the ticked rows of a list.
     ActOnRows,
     Remove,
@@ -94,6 +96,8 @@ pub fn of_press(observed: &ObservedScreen, handle: Handle) -> MoveIntent {
     });
     if meanings.contains(DELETE) {
         MoveIntent::Remove
+    } else if widget.heads_column {
+        MoveIntent::Sort
     } else if is_anchor && observed.snapshot.enclosing(handle, Role::Row).is_some() {
         MoveIntent::Other
     } else if labels.contains(Labels::LANGUAGE) && language_in_use(&observed.snapshot, handle).is_some() {

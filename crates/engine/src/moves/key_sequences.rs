@@ -5,7 +5,8 @@
 
 use statewalk_ui::{Abilities, Action, Digest, Gesture, Handle, Role, ValueClass, Widget};
 
-use super::{MoveIntent, MoveKind, MoveList};
+use super::{Move, MoveIntent, MoveKind, MoveList};
+use crate::forms::holds_document;
 
 /// The first key goes to the widget, and the others to whatever then has the focus.
 pub type KeySequence = &'static [&'static str];
@@ -35,7 +36,10 @@ impl MoveList<'_> {
             let (intent, prior) =
                 if is_editor { (MoveIntent::UseEditor, 1.0) } else { (MoveIntent::Other, 0.5) };
             for keys in [WRITE_A_LINE, FORMAT_AND_UNDO, DELETE_A_LINE_AND_UNDO, FIND] {
-                self.add_key_sequence(Some(handle), keys, intent, prior);
+                // These two may leave letters behind, which the app may save by itself.
+                let writes = keys == WRITE_A_LINE || keys == FIND;
+                self.add_key_sequence(Some(handle), keys, intent, prior).overwrites =
+                    writes && holds_document(widget);
             }
         } else if widget.role == Role::Combobox && self.observed.snapshot.has_browser() {
             self.add_key_sequence(Some(handle), CHOOSE, MoveIntent::Other, 0.5);
@@ -56,7 +60,7 @@ impl MoveList<'_> {
         keys: KeySequence,
         intent: MoveIntent,
         prior: f32,
-    ) {
+    ) -> &mut Move {
         let first = Action { gesture: key_press(keys[0]), target, onto: None };
         let added = self.add(first, ValueClass::Valid, MoveKind::Ordinary, prior);
         let sequence = keys.iter().fold(Digest::default(), |all, key| all.text(key));
@@ -64,5 +68,6 @@ impl MoveList<'_> {
         // One app's editors share their code, whatever each is called.
         let kind = sequence.number(intent as u64);
         (added.id, added.looks, added.family, added.sort) = (added.id.and(sequence), kind, kind, kind);
+        added
     }
 }

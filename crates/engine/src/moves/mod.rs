@@ -42,6 +42,7 @@ const API_BROWSER: f32 = 0.1;
 const SETTINGS: f32 = 0.6;
 /// Every column sorts in the same way.
 const SORTING_PRIOR: f32 = 0.25;
+const DESTROYING_PRIOR: f32 = 0.55;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum MoveKind {
@@ -272,7 +273,7 @@ impl<'a> MoveList<'a> {
             _ if intent == MoveIntent::ChangeLanguage => (MoveKind::Sample, SPARE_PRIOR),
             _ if widget.heads_column => (MoveKind::Sample, SORTING_PRIOR),
             Role::Backdrop => (MoveKind::Ordinary, 0.3),
-            _ if DESTROYS.is_match(&widget.name) => (MoveKind::Ordinary, 0.55),
+            _ if DESTROYS.is_match(&widget.name) => (MoveKind::Ordinary, DESTROYING_PRIOR),
             // What is dragged mostly listens for the press only for that.
             Role::Element if widget.can.contains(Abilities::DRAG) => (MoveKind::Ordinary, 0.45),
             Role::Element if widget.name.is_empty() => (MoveKind::Ordinary, 0.6),

@@ -6,7 +6,7 @@ use statewalk_model::words::{DELETE, Labels, Meanings, word_count};
 use statewalk_ui::text::mask;
 use statewalk_ui::{Digest, Gesture, Handle, Role, ValueClass, Widget};
 
-use super::{Move, MoveIntent, MoveKind, MoveList};
+use super::{DESTROYING_PRIOR, Move, MoveIntent, MoveKind, MoveList};
 use crate::forms::values::{FieldRequirements, OddValue, has_limits, takes_any_text, to_type_back};
 use crate::forms::{
     Filling, TickedRows, choices, fields, holds_document, is_required, label_of, only_filters, row_boxes,
@@ -111,6 +111,7 @@ impl MoveList<'_> {
         for (action, name) in actions.into_iter().enumerate().take(MOST_LIST_ACTIONS) {
             let removes = Meanings::of(name).contains(DELETE);
             for (ticked, prior) in [(TickedRows::One, 1.0), (TickedRows::None, 0.6), (TickedRows::All, 0.3)] {
+                let prior = if removes { prior * DESTROYING_PRIOR } else { prior };
                 let added = self.add_filled(button, &Gesture::Click, Filling::Rows { ticked, action }, prior);
                 let situation = filters.text(&mask(name));
                 (added.id, added.looks) = (added.id.and(situation), added.looks.and(situation));

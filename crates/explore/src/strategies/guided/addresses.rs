@@ -59,6 +59,7 @@ pub fn address_parts(link: &str) -> Vec<AddressPart> {
         above = above.text(word);
     }
     add(above, Digest::of("ending").and(last.unwrap_or_default()), NEW_PATH, last);
+    let whole_path = above;
     (above, last) = (Digest::of("fragment"), None);
     for word in fragment {
         last = add(above.text(word), above, 1.0, last);
@@ -66,7 +67,10 @@ pub fn address_parts(link: &str) -> Vec<AddressPart> {
     }
     for (key, value) in route.query() {
         let values = Digest::of("key").text(key);
-        let key = add(values, Digest::of("keys"), NEW_KEY, None);
+        // The filters of one list wear out together, and say nothing about the keys of another page.
+        let others = route.query().iter().filter(|(other, _)| other != key);
+        let axis = others.fold(whole_path.text("keys"), |axis, (other, _)| axis.text(other));
+        let key = add(values, axis, NEW_KEY, None);
         add(values.text(value), values, 1.0, key);
     }
     address_parts

@@ -34,10 +34,12 @@ const OPEN_AREA: f32 = 3.5;
 const NAVIGATE: f32 = 2.4;
 /// Searching, until that has been done once or twice.
 const FIRST_SEARCHES: f32 = 2.5;
+/// Sorting a list for the first time. Every column sorts in the same way, so later ones are worth far less.
+const FIRST_SORT: f32 = 5.0;
 const CHANGE: f32 = 1.5;
 /// Removing, before and in the last part of a run.
 const REMOVE_EARLY: f32 = 0.15;
-const REMOVE_LATE: f32 = 2.0;
+const REMOVE_LATE: f32 = 3.6;
 /// Typing over a document of the app's own, before that part.
 const OVERWRITE_EARLY: f32 = 0.05;
 /// Keys in a row that have been pressed before. They cost a step each.
@@ -101,6 +103,7 @@ pub struct JobPriorities {
     opened_forms: HashSet<Digest>,
     kinds_made: u32,
     odd_searches: u32,
+    sortings: u32,
     steps: u32,
     searching_steps: u32,
     /// The words of the records that were the first of their kinds, oldest first.
@@ -122,12 +125,15 @@ impl JobPriorities {
         let form = self.forms.get(&stats.form);
         let is_accepted = form.is_some_and(|form| form.times_accepted > 0);
         let odd_share = if self.progress < FIRST_PART { ODD_IN_FIRST_PART } else { 1.0 };
+        let is_to_known_page = !stats.address_parts.is_empty() && promise <= FAMILIAR;
         match stats.intent {
             MoveIntent::SendNew if form.is_none() => SEND_NEW * promise.sqrt(),
             MoveIntent::SendNew if form.is_some_and(|form| form.times_accepted == 1) => {
                 CHANGE * promise.sqrt()
             }
-            MoveIntent::Make if !self.opened_forms.contains(&stats.form) => MAKE * promise.sqrt(),
+            MoveIntent::Make if !self.opened_forms.contains(&stats.form) && !is_to_known_page => {
+                MAKE * promise.sqrt()
+            }
             MoveIntent::OpenArea if promise > FAMILIAR => OPEN_AREA * (nearness * promise).sqrt(),
             // The rows of a list mostly lead to one kind of page, so they lose their lead as their promise falls.
             MoveIntent::Navigate if is_one_of_many => {
@@ -144,6 +150,7 @@ impl JobPriorities {
             {
                 FIRST_SEARCHES * promise
             }
+            MoveIntent::Sort => (FIRST_SORT / (1 + self.sortings) as f32).max(1.0) * promise,
             MoveIntent::UseEditor => USE_EDITOR * promise,
             MoveIntent::Remove if self.progress > LAST_PART => REMOVE_LATE * promise,
             MoveIntent::SendOddValue if !is_accepted => ODD_TOO_EARLY,
@@ -157,6 +164,12 @@ impl JobPriorities {
             }
             _ => nearness * promise,
         }
+    }
+
+    /// Whether it is an untried part of a job that is due.
+    pub fn is_worth_a_trip(&self, stats: &MoveStats) -> bool {
+        let is_due_removal = stats.intent == MoveIntent::Remove && self.progress > LAST_PART;
+        stats.tries == 0 && (stats.intent.leads_to_work() || is_due_removal)
     }
 
     /// The factor on any score of the move.
@@ -337,6 +350,7 @@ impl JobPriorities {
         job.may_stay = made.kind == MoveKind::Return;
         job.follows_link = matches!(made.intent, MoveIntent::OpenArea | MoveIntent::Navigate);
         job.begun = is_first_try.then_some(made.intent);
+        self.sortings += u32::from(made.intent == MoveIntent::Sort);
         self.odd_searches += u32::from(made.intent == MoveIntent::SearchOddValue);
     }
 }

@@ -24,6 +24,7 @@ const NEW_MARKUP: f32 = 0.3;
 
 // In steps.
 const LOAD_COST: u32 = 2;
+const UNTRIED_WAY_OUT_COST: u32 = 1;
 /// A way that sends a form leaves data behind, so it is taken only where there is no other nearby.
 const SENDING_COST: u32 = 6;
 
@@ -193,12 +194,31 @@ impl GuidedStrategy {
         let known: HashSet<Digest> = before.moves.iter().map(|each| each.id).collect();
         let shown = self.current.here.iter().flat_map(|here| &here.moves).map(|each| each.id);
         self.current.revealed = shown.filter(|id| !known.contains(id)).collect();
+        self.graph.stats_mut(move_id).opens_menu = seen.only_reveals
+            && !self.current.revealed.is_empty()
+            && made.action.gesture == Gesture::Click
+            && made
+                .action
+                .target
+                .is_some_and(|target| before.observed.snapshot[target].expanded == Some(false));
+        self.expect_way_back(&before);
         if !made.intent.is_odd() {
             self.learn_effects(&before, index, result);
         }
         self.tick_off(move_id);
         let WorkerState { own, here, route, .. } = &mut self.current;
         self.experiments.learn(own, &before, made, here.as_ref(), route.is_empty());
+    }
+
+    /// Closing a dialog that has just been opened most likely leads back to where it was opened.
+    fn expect_way_back(&mut self, before: &CurrentScreen) {
+        let Some(here) = &self.current.here else { return };
+        if before.observed.snapshot.modal().is_none() && here.observed.snapshot.modal().is_some() {
+            let back = GraphEdge { to: before.position.node, cost: UNTRIED_WAY_OUT_COST, is_real: false };
+            for index in here.ways_out() {
+                self.graph.expect(here.position.node, here.position.screen_moves[index], back);
+            }
+        }
     }
 
     /// Notes whether a search has narrowed the page, or a drag has made something.

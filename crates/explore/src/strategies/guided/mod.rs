@@ -84,6 +84,22 @@ impl CurrentScreen {
         self.observed.snapshot.widgets().len()
     }
 
+    /// The indices of the moves that may close the dialog or the popup, if one is shown.
+    fn ways_out(&self) -> Vec<usize> {
+        let snapshot = &self.observed.snapshot;
+        let way_out = match snapshot.window {
+            WindowKind::Popup => Gesture::CloseWindow,
+            _ if snapshot.modal().is_some() => snapshot.way_out(),
+            _ => return Vec::new(),
+        };
+        let backs_out = |each: &Move| {
+            let name = each.action.target.map_or("", |target| &snapshot[target].name);
+            each.action.gesture == Gesture::Click && Meanings::of(name).contains(BACK_OUT)
+        };
+        let by_key = self.moves.iter().positions(|each| each.action == Action::global(way_out.clone()));
+        by_key.chain(self.moves.iter().positions(backs_out)).collect()
+    }
+
     /// The index of the move, if it is shown.
     fn index_of(&self, wanted: MoveId) -> Option<usize> {
         self.position.screen_moves.iter().position(|id| id.move_id == wanted)
@@ -297,19 +313,9 @@ impl GuidedStrategy {
 
     /// Closing a popup or a dialog is quicker than a reset, and the map learns that only by trying.
     fn untried_way_out(&self, here: &CurrentScreen) -> Option<usize> {
-        let snapshot = &here.observed.snapshot;
-        let way_out = match snapshot.window {
-            WindowKind::Popup => Gesture::CloseWindow,
-            _ => snapshot.modal().map(|_| snapshot.way_out())?,
-        };
         let is_untried =
             |&index: &usize| self.graph.stats(here.position.screen_moves[index].move_id).tries == 0;
-        let backs_out = |each: &Move| {
-            let name = each.action.target.map_or("", |target| &snapshot[target].name);
-            each.action.gesture == Gesture::Click && Meanings::of(name).contains(BACK_OUT)
-        };
-        let by_key = here.moves.iter().positions(|each| each.action == Action::global(way_out.clone()));
-        by_key.chain(here.moves.iter().positions(backs_out)).find(is_untried)
+        here.ways_out().into_iter().find(is_untried)
     }
 
     /// The first step of the best route, and what that leads to is worth.
@@ -352,10 +358,12 @@ impl GuidedStrategy {
         let mut prospect = if route.is_empty() { local_score } else { UNTRIED };
         if route.is_empty() && !is_rich {
             let discounted = |score: f32, cost: u32, halving: f32| score / (1.0 + cost as f32 / halving);
-            let score = |id: ScreenMoveId, cost, last_real| {
-                let stats = self.graph.stats(id.move_id);
-                let is_worth_a_trip = stats.tries == 0 && stats.intent.leads_to_work();
-                let halving = if is_worth_a_trip { HALVING_COST_OF_JOBS } else { HALVING_COST };
+            let score = |id: ScreenMoveId, cost, last_real, untried_controls: usize| {
+                // Many untried controls share the cost of the way to them.
+                let halving = match self.jobs.is_worth_a_trip(self.graph.stats(id.move_id)) {
+                    true => HALVING_COST_OF_JOBS,
+                    false => (HALVING_COST + untried_controls as f32).min(HALVING_COST_OF_JOBS),
+                };
                 if Some(id) == missed_goal {
                     0.0
                 } else {

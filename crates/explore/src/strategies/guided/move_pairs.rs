@@ -150,7 +150,7 @@ impl GuidedStrategy {
             return index;
         }
         menu.and_then(|menu| here.index_of(menu)).or_else(|| {
-            let score = |id: ScreenMoveId, cost, _| f32::from(id.move_id == wanted && cost <= FARTHEST);
+            let score = |id: ScreenMoveId, cost, _, _| f32::from(id.move_id == wanted && cost <= FARTHEST);
             let is_over = |_, _| true;
             let (_, route) = self.graph.best_route(here.position.node, false, None, score, is_over)?;
             here.index_of(route[0].screen_move()?.move_id)

@@ -31,8 +31,11 @@ const DEEPER: [f32; 5] = [1.0, 0.8, 0.64, 0.51, 0.41];
 const SEEN_BEFORE: f32 = 0.35;
 /// The same, where none of its family has: every form has a "Save".
 const FIRST_OF_FAMILY: f32 = 0.7;
-/// The least that is left of it where its sort of move brings less than others do.
-const POOREST_SORT: f32 = 0.35;
+/// The least that is left of it where its sort of move brings less than others do. That halves after so many tries.
+const POOREST_SORT: f32 = 0.4;
+const HALVING_SORT: f32 = 25.0;
+/// A known link is worth this many untried moves on a screen where it leads to an unseen page.
+const LINK_ELSEWHERE: f32 = 1.5;
 /// A family with more members than this is a list of data rather than a menu.
 const LARGE_FAMILY: u32 = 16;
 /// A step that takes this share of the usual time is quick, as one is that loads no page.
@@ -51,7 +54,7 @@ impl GuidedStrategy {
         let is_new_pair = self.current.last_real.is_some_and(|last| !screen_move.after.contains(&last));
         let context = f32::from(in_state) * NEW_STATE + f32::from(as_instance) * NEW_INSTANCE;
         let mut score = self.score(id, self.current.last_real, context);
-        score *= missed_factor(screen_move, stats).recip() * self.bonus_for_quick_try(stats);
+        score *= missed_factor(screen_move, stats).recip() * self.bonus_for_quick_try(screen_move, stats);
         if is_new_pair && self.current.enabled.contains(&each.control) && each.kind != MoveKind::SignOut {
             score = score.max(AFFECTED * stats.prior);
         }
@@ -99,14 +102,12 @@ impl GuidedStrategy {
             _ if stats.tries == 0 => {
                 let is_one_of_many =
                     stats.kind == MoveKind::Sample && self.graph.family(stats).first_tries.tries > 0;
-                UNTRIED * self.jobs.urgency(stats, nearness(stats), self.promise(id), is_one_of_many)
+                let nearness = (nearness(stats) * self.quickness(stats)).min(1.0);
+                UNTRIED * self.jobs.urgency(stats, nearness, self.promise(id), is_one_of_many)
             }
             _ if self.jobs.retry(stats) > 0.0 => UNTRIED * self.jobs.retry(stats),
             _ if (1..=MOST_GROWTH).contains(&stats.growth) => GROWING,
-            _ if screen_move.tries == 0 => {
-                let elsewhere = if is_everywhere { FAMILIAR } else { 1.0 };
-                UNTRIED_ON_SCREEN * elsewhere / (1.0 + tries_without_novelty).powi(2)
-            }
+            _ if screen_move.tries == 0 => self.score_on_new_screen(screen_move, stats, is_everywhere),
             MoveKind::Send if new_pair.is_some_and(is_own_edit) => {
                 AFFECTED / (1.0 + tries_without_novelty / 30.0)
             }
@@ -120,16 +121,40 @@ impl GuidedStrategy {
         weight * cost_factor * for_novelty.max(in_context) * missed_factor(screen_move, stats)
     }
 
-    /// Coming back to a page costs loads, so its quick controls are best tried while it is there, however deep it lies.
-    fn bonus_for_quick_try(&self, stats: &MoveStats) -> f32 {
+    /// For a move that has been tried only on other screens. Each page may have its own items in a menu called
+    /// "Actions", and its own address behind a link called "History".
+    fn score_on_new_screen(
+        &self,
+        screen_move: &ScreenMoveStats,
+        stats: &MoveStats,
+        is_everywhere: bool,
+    ) -> f32 {
+        let wear = 1.0 + stats.tries_without_novelty as f32;
+        let of_address = self.address_stats.promise(&screen_move.address_parts);
+        if of_address > FAMILIAR {
+            UNTRIED * LINK_ELSEWHERE * nearness(stats).sqrt() * of_address / wear
+        } else if stats.opens_menu {
+            UNTRIED / wear
+        } else {
+            UNTRIED_ON_SCREEN * if is_everywhere { FAMILIAR } else { 1.0 } / wear.powi(2)
+        }
+    }
+
+    /// From 1 to [`MOST_QUICK_BONUS`]: how much quicker than most steps an ordinary control or a menu is.
+    fn quickness(&self, stats: &MoveStats) -> f32 {
         let relative_cost = self.timing.in_steps(self.graph.expected_step_time(stats));
-        if stats.tries > 0 || stats.intent != MoveIntent::Other || relative_cost == 0.0 {
+        if relative_cost == 0.0 || (stats.intent != MoveIntent::Other && !stats.opens_menu) {
             return 1.0;
         }
-        let quickness = (QUICK / relative_cost).clamp(1.0, MOST_QUICK_BONUS);
-        let for_depth = quickness.min(nearness(stats).recip());
+        (QUICK / relative_cost).clamp(1.0, MOST_QUICK_BONUS)
+    }
+
+    /// Coming back to a page costs loads, so its quick controls are best tried while it is there.
+    fn bonus_for_quick_try(&self, screen_move: &ScreenMoveStats, stats: &MoveStats) -> f32 {
+        let tries = if stats.opens_menu { screen_move.tries } else { stats.tries };
+        let quickness = if tries == 0 { self.quickness(stats) } else { 1.0 };
         // It counts twice until such tries have taken as long as the page's load.
-        for_depth * if self.current.load_time_left.is_zero() { quickness } else { quickness * quickness }
+        if self.current.load_time_left.is_zero() { quickness } else { quickness * quickness }
     }
 
     /// Until the focus has been found, the rest of the app is the way there.
@@ -166,9 +191,10 @@ impl GuidedStrategy {
             }
         };
         if stats.address_parts.is_empty() {
-            let standing = self.graph.standing_of_sort(stats).min(1.0);
+            let (standing, tries) = self.graph.standing_of_sort(stats);
+            let (standing, least) = (standing.min(1.0), POOREST_SORT / (1.0 + tries as f32 / HALVING_SORT));
             // An app that has ignored a few right-clicks has no use for that gesture.
-            let of_sort = if stats.is_rare_gesture { standing.powi(2) } else { standing.max(POOREST_SORT) };
+            let of_sort = if stats.is_rare_gesture { standing.powi(2) } else { standing.max(least) };
             of_family * of_looks * of_sort
         } else {
             // An address says more than a name or a place does.

@@ -62,6 +62,8 @@ pub struct MoveStats {
     /// Whether it would type over a long text of the app's own, as it was last seen.
     pub overwrites: bool,
     pub is_key_sequence: bool,
+    /// Whether it last did no more than bring controls into sight, as the button of a menu does.
+    pub opens_menu: bool,
     /// Whether it is a gesture of the pointer that most apps have no use for.
     pub is_rare_gesture: bool,
     /// How many moves, each showing the next, it took to bring it into sight.
@@ -93,6 +95,8 @@ pub struct ScreenMoveStats {
     /// Its number among the looks of all screens.
     appearance: usize,
     pub tries: u32,
+    /// The parts of its address on this screen. Links with one name may lead to different pages.
+    pub address_parts: Vec<AddressPart>,
     /// Whether it is on a screen that the user has asked for, or leads to one.
     pub is_in_focus: bool,
     /// Routes to it that went astray since the last that arrived.
@@ -248,7 +252,12 @@ impl NavigationGraph {
                 stats.edge = known.map(|&to| GraphEdge { to, cost: UNTRIED_LINK_COST, is_real: true });
             }
             let looks = intern(&mut self.looks, (screen, each.looks), || 0);
-            let untried = || ScreenMoveStats { looks, appearance, ..ScreenMoveStats::default() };
+            let untried = || ScreenMoveStats {
+                looks,
+                appearance,
+                address_parts: address_parts(link),
+                ..ScreenMoveStats::default()
+            };
             let number = intern(&mut self.screen_moves, (screen, move_id), untried);
             screen_moves.push(ScreenMoveId { number, move_id });
         }
@@ -288,10 +297,10 @@ impl NavigationGraph {
         (self.looks[screen_move.looks], self.appearances[screen_move.appearance])
     }
 
-    /// What first tries of the move's sort have brought, over what all have.
-    pub fn standing_of_sort(&self, stats: &MoveStats) -> f32 {
-        let usual = self.first_tries.rate(0.5, 2.0);
-        self.sorts[stats.sort].first_tries.rate(usual, 4.0) / usual
+    /// What first tries of the move's sort have brought, over what all have, and how many they were.
+    pub fn standing_of_sort(&self, stats: &MoveStats) -> (f32, u32) {
+        let (usual, of_sort) = (self.first_tries.rate(0.5, 2.0), self.sorts[stats.sort].first_tries);
+        (of_sort.rate(usual, 4.0) / usual, of_sort.tries)
     }
 
     /// Credits a try to all that the move is one of.
@@ -346,6 +355,15 @@ impl NavigationGraph {
             stats.edge = Some(GraphEdge { cost: edge.cost + 2, ..edge });
         } else if was_wrong {
             stats.edge = None;
+        }
+    }
+
+    /// The move is then expected to lead along the edge, unless it is known to stay in its node.
+    pub fn expect(&mut self, from: NodeId, by: ScreenMoveId, edge: GraphEdge) {
+        if let Some((_, known)) = self.nodes[from.0].screen_moves.iter_mut().find(|(id, _)| *id == by)
+            && known.is_none_or(|known| known.to != from)
+        {
+            *known = Some(edge);
         }
     }
 

@@ -13,10 +13,12 @@ const MOST_SEARCHED: usize = 300;
 const NEAR: usize = 40;
 /// In steps, for each time that a move has led a route astray.
 const STRAYING_COST: u32 = 4;
+/// A hover or a guess has less.
+const LEAST_PRIOR_OF_CONTROL: f32 = 0.9;
 
 impl NavigationGraph {
-    /// The route to the move with the highest `score`, which is given the cost of getting there and the
-    /// last real move before it. The search ends at the cost for which `is_hopeless` holds of the best so far.
+    /// The route to the move with the highest `score`, which is given the cost of getting there, the last real move before it, and
+    /// the number of untried controls beside it. The search ends at the cost for which `is_hopeless` holds of the best so far.
     ///
     /// This is Dijkstra's search. A library's would not do, since a move's score depends on the moves that lead up to it.
     pub fn best_route(
@@ -24,7 +26,7 @@ impl NavigationGraph {
         from: NodeId,
         may_open: bool,
         last_real: Option<MoveId>,
-        mut score: impl FnMut(ScreenMoveId, u32, Option<MoveId>) -> f32,
+        mut score: impl FnMut(ScreenMoveId, u32, Option<MoveId>, usize) -> f32,
         is_hopeless: impl Fn(u32, f32) -> bool,
     ) -> Option<(f32, VecDeque<RouteStep>)> {
         let mut reached = HashMap::from([(from, CheapestArrival { cost: 0, by: None, last_real })]);
@@ -57,11 +59,12 @@ impl NavigationGraph {
                     edge.iter().for_each(|&edge| follow(edge, RouteStep::Open(AddressId(number)), None));
                 }
             }
+            let untried_controls = self.untried_controls(node);
             for &(id, exact) in &self.nodes[node.0].screen_moves {
                 let (screen_move, stats) = self.screen_move(id);
                 let is_open =
                     node != from && !(std::mem::replace(&mut weighed[id.number], true) && searched > NEAR);
-                let value = if is_open { score(id, cost, arrival.last_real) } else { 0.0 };
+                let value = if is_open { score(id, cost, arrival.last_real, untried_controls) } else { 0.0 };
                 if value > best.map_or(0.0, |(best, ..)| best) {
                     best = Some((value, node, id));
                 }
@@ -82,6 +85,14 @@ impl NavigationGraph {
         let backwards = std::iter::successors(reached[&node].by, |(node, _)| reached[node].by);
         backwards.for_each(|(_, step)| route.push_front(step));
         Some((value, route))
+    }
+
+    /// Counts the buttons and the like, and not the links, which lead away from the others.
+    fn untried_controls(&self, node: NodeId) -> usize {
+        let all = self.nodes[node.0].screen_moves.iter().map(|(id, _)| self.stats(id.move_id));
+        all.filter(|stats| stats.tries == 0 && stats.kind == MoveKind::Ordinary)
+            .filter(|stats| stats.address_parts.is_empty() && stats.prior >= LEAST_PRIOR_OF_CONTROL)
+            .count()
     }
 }
 
