@@ -6,7 +6,7 @@ use std::sync::Arc;
 use statewalk_model::ObservedScreen;
 use statewalk_model::records::refusals;
 use statewalk_model::words::Labels;
-use statewalk_ui::text::one_line;
+use statewalk_ui::text::{one_line, without_query};
 use statewalk_ui::{Abilities, Action, Digest, Gesture, Handle, Role, Snapshot, ValueClass, Widget};
 
 use super::filling::{FieldStep, Filling, FormCorrections, FormFilling, is_invalid};
@@ -190,17 +190,23 @@ impl<'s, 'a> FormSending<'s, 'a> {
         let seen = &self.result.seen;
         let holds_entries = all.clone().any(|widget| self.typed.contains(&widget.value));
         let is_kept = holds_entries || self.typed.is_empty() || !self.opened.is_empty();
+        let says_success = tells_of_success(&self.unsent.snapshot, &after.snapshot);
         // A server that has made something leads on, or clears the form.
         let has_come_back = holds_entries
             && seen.wrote
             && seen.loaded
             && self.chosen.intent == MoveIntent::SendNew
-            && !tells_of_success(&self.unsent.snapshot, &after.snapshot);
+            && !says_success;
+        // The new record's own form may come next, with hints that are worded like complaints.
+        let has_led_on = seen.wrote
+            && says_success
+            && without_query(&after.snapshot.url) != without_query(&before.snapshot.url);
         let is_idle = !seen.wrote && !seen.loaded && after.reads_as(before);
         let has_more =
             after.snapshot[scope].role == Role::Form && hidden_parts(&after.snapshot, scope).next().is_some();
         is_kept
             && seen.finished_job.is_none()
+            && !has_led_on
             && (has_come_back
                 || all.any(is_invalid)
                 || !refusals(&self.unsent.snapshot, &after.snapshot).is_empty()

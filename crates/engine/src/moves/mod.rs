@@ -31,7 +31,7 @@ pub use key_sequences::{KeySequence, key_press};
 
 wording!(DESTROYS = r"^\W*(delete|remove|clear|empty|discard|reset|start over|cancel|close)\b");
 
-/// Signing out ends much of what was built up, so it comes when little else is left.
+/// Signing out ends much of what was built up, so it comes last.
 const SIGN_OUT_PRIOR: f32 = 0.01;
 /// Of a long list in a menu, such as one of file types, this many stand for all.
 const SAMPLED_CHOICES: usize = 2;

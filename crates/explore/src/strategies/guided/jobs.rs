@@ -51,9 +51,10 @@ const ODD_IN_FIRST_PART: f32 = 0.25;
 /// Any search, while searching has had more than its share of the steps.
 const SEARCH_OVER_SHARE: f32 = 0.3;
 
-/// Odd values wait for this share of a run, and removing waits for the second.
+/// Odd values wait for this share of a run, removing for the second, and signing out for the third.
 const FIRST_PART: f32 = 0.4;
 const LAST_PART: f32 = 0.7;
+const ENDING: f32 = 0.88;
 /// An app's search boxes mostly share their code, so after this many odd searches the next is worth half.
 const HALVING_SEARCHES: f32 = 15.0;
 /// So do the fields of one form.
@@ -164,6 +165,10 @@ impl JobPriorities {
             }
             _ => nearness * promise,
         }
+    }
+
+    pub fn is_ending(&self) -> bool {
+        self.progress > ENDING
     }
 
     /// Whether it is an untried part of a job that is due.

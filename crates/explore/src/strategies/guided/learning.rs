@@ -124,6 +124,7 @@ impl GuidedStrategy {
             (_, Some(PendingChoice::Open(address))) => (None, Some(RouteStep::Open(address))),
             _ => (None, None),
         };
+        self.current.has_opened_menu = false;
         self.current.last_move = route_step.and_then(RouteStep::screen_move);
         // What a new kind of record offers is as near as the start page's own links.
         let is_new_kind =
@@ -194,13 +195,7 @@ impl GuidedStrategy {
         let known: HashSet<Digest> = before.moves.iter().map(|each| each.id).collect();
         let shown = self.current.here.iter().flat_map(|here| &here.moves).map(|each| each.id);
         self.current.revealed = shown.filter(|id| !known.contains(id)).collect();
-        self.graph.stats_mut(move_id).opens_menu = seen.only_reveals
-            && !self.current.revealed.is_empty()
-            && made.action.gesture == Gesture::Click
-            && made
-                .action
-                .target
-                .is_some_and(|target| before.observed.snapshot[target].expanded == Some(false));
+        self.note_menu(&before, index, result);
         self.expect_way_back(&before);
         if !made.intent.is_odd() {
             self.learn_effects(&before, index, result);

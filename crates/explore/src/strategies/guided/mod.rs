@@ -141,6 +141,7 @@ struct WorkerState {
     /// Whether the last real move did no more than put controls out of sight.
     was_idle: bool,
     has_dragged: bool,
+    has_opened_menu: bool,
     /// The last move and its novelty, if that was its first try.
     first_try: Option<(MoveId, f32)>,
     reals: u32,

@@ -42,6 +42,24 @@ impl GuidedStrategy {
         ONE_STEP_AWAY * items.map(|&item| self.score(item, None, 0.0)).fold(0.0, f32::max)
     }
 
+    /// Notes whether the move has opened a menu, and what a menu of the page's frame holds.
+    pub(super) fn note_menu(&mut self, before: &CurrentScreen, index: usize, result: &MoveResult) {
+        let (made, snapshot) = (&before.moves[index], &before.observed.snapshot);
+        let (Some(here), Some(opener)) = (&self.current.here, made.action.target) else { return };
+        let all = here.moves.iter().zip(&here.position.screen_moves);
+        let items = all.filter(|(each, _)| self.current.revealed.contains(&each.id)).map(|(_, &id)| id);
+        let says_so = snapshot[opener].expanded == Some(false) && made.action.gesture == Gesture::Click;
+        let only_shows = result.seen.only_reveals && made.kind != MoveKind::Edit;
+        if result.seen.loaded || items.clone().next().is_none() || !(says_so || only_shows) {
+            return;
+        }
+        let stats = self.graph.stats_mut(before.position.screen_moves[index].move_id);
+        (stats.opens_menu, self.current.has_opened_menu) = (says_so, says_so);
+        if snapshot.in_furniture(opener) {
+            stats.shows = items.collect();
+        }
+    }
+
     /// Takes in a move from `before`, once it is known which real move was the last.
     pub(super) fn learn_effects(&mut self, before: &CurrentScreen, index: usize, result: &MoveResult) {
         let (Some(here), seen) = (&self.current.here, &result.seen) else { return };
@@ -87,11 +105,6 @@ impl GuidedStrategy {
         if filled(here) > filled(before) && here.observed.screen == screen {
             self.interactions.filled(screen, id);
         }
-        let opener = before.moves[index].action.target;
-        let opens_menu = seen.only_reveals
-            && !is_edit
-            && opener.is_some_and(|opener| before.observed.snapshot.in_furniture(opener));
-        self.graph.stats_mut(id).shows.clear();
         for (each, &on_screen) in here.moves.iter().zip(&here.position.screen_moves) {
             let shown = on_screen.move_id;
             if seen.enabled.contains(&each.control) {
@@ -104,9 +117,6 @@ impl GuidedStrategy {
             }
             if seen.only_reveals && self.current.revealed.contains(&each.id) {
                 self.graph.stats_mut(shown).shown_by = Some(id);
-                if opens_menu && self.graph.stats(shown).tries == 0 {
-                    self.graph.stats_mut(id).shows.push(on_screen);
-                }
             }
         }
     }

@@ -22,6 +22,8 @@ const NEW_INSTANCE: f32 = 4.0;
 
 /// An untried drag from a palette is worth this many ordinary moves.
 const FROM_PALETTE: f32 = 2.0;
+/// Signing out is the last job of a run.
+const SIGN_OUT: f32 = 3.0;
 const IN_FOCUS: f32 = 4.0;
 const OUT_OF_FOCUS: f32 = 0.1;
 
@@ -54,13 +56,17 @@ impl GuidedStrategy {
         let is_new_pair = self.current.last_real.is_some_and(|last| !screen_move.after.contains(&last));
         let context = f32::from(in_state) * NEW_STATE + f32::from(as_instance) * NEW_INSTANCE;
         let mut score = self.score(id, self.current.last_real, context);
-        score *= missed_factor(screen_move, stats).recip() * self.bonus_for_quick_try(screen_move, stats);
+        score /= missed_factor(screen_move, stats);
+        let is_revealed = self.current.revealed.contains(&each.id);
+        // Any other control would close a menu that has just been opened.
+        if is_revealed || !self.current.has_opened_menu {
+            score *= self.bonus_for_quick_try(screen_move, stats);
+        }
         if is_new_pair && self.current.enabled.contains(&each.control) && each.kind != MoveKind::SignOut {
             score = score.max(AFFECTED * stats.prior);
         }
         score =
             score.max(self.score_for_reading_menu(here, index)).max(self.score_for_menu_items(here, index));
-        let is_revealed = self.current.revealed.contains(&each.id);
         let leads_back = self.graph.has_visited(each.link(&here.observed.snapshot));
         let continuation = self.jobs.continuation(&self.current.job, here, index, is_revealed, leads_back);
         score = score.max(UNTRIED * continuation * self.focus_factor(screen_move));
@@ -95,6 +101,9 @@ impl GuidedStrategy {
             |last: &MoveStats| last.kind == MoveKind::Edit && (last.is_in_frame || !stats.is_in_frame);
         let for_novelty = match stats.kind {
             MoveKind::SignOut if stats.tries > 0 => return 0.0,
+            MoveKind::SignOut if self.jobs.is_ending() => {
+                return UNTRIED * SIGN_OUT * self.focus_factor(screen_move);
+            }
             _ if stats.tries == 0 && self.graph.family(stats).makes_by_drag => {
                 UNTRIED * FROM_PALETTE * self.promise(id)
             }

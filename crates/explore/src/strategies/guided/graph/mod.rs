@@ -62,7 +62,7 @@ pub struct MoveStats {
     /// Whether it would type over a long text of the app's own, as it was last seen.
     pub overwrites: bool,
     pub is_key_sequence: bool,
-    /// Whether it last did no more than bring controls into sight, as the button of a menu does.
+    /// Whether it has opened a menu, or unfolded another part of a page.
     pub opens_menu: bool,
     /// Whether it is a gesture of the pointer that most apps have no use for.
     pub is_rare_gesture: bool,
@@ -81,7 +81,7 @@ pub struct MoveStats {
     pub fruitless_readings: Option<u32>,
     /// The move that opens its menu.
     pub shown_by: Option<MoveId>,
-    /// If it opens a menu of the page's frame: the untried moves that were in it.
+    /// If it opens a menu of the page's frame: the moves that were in it.
     pub shows: Vec<ScreenMoveId>,
     /// How many real moves there had been when it was last made.
     pub made_at: u32,

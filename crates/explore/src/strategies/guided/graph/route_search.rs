@@ -44,19 +44,20 @@ impl NavigationGraph {
                 break;
             }
             searched += 1;
-            let mut follow = |edge: GraphEdge, step: RouteStep, last_real| {
+            let mut follow = |edge: GraphEdge, steps: EdgeSteps, last_real| {
                 let cost = cost + edge.cost;
                 if reached.get(&edge.to).is_none_or(|known| cost < known.cost) {
-                    reached.insert(edge.to, CheapestArrival { cost, by: Some((node, step)), last_real });
+                    reached.insert(edge.to, CheapestArrival { cost, by: Some((node, steps)), last_real });
                     open.push(Reverse((cost, edge.to)));
                 }
             };
             if node == from {
-                self.start.into_iter().for_each(|edge| follow(edge, RouteStep::Reset, None));
+                self.start.into_iter().for_each(|edge| follow(edge, (None, RouteStep::Reset), None));
             }
             if node == from && may_open {
                 for (number, (_, edge)) in self.addresses.values().enumerate() {
-                    edge.iter().for_each(|&edge| follow(edge, RouteStep::Open(AddressId(number)), None));
+                    edge.iter()
+                        .for_each(|&edge| follow(edge, (None, RouteStep::Open(AddressId(number))), None));
                 }
             }
             let untried_controls = self.untried_controls(node);
@@ -76,15 +77,36 @@ impl NavigationGraph {
                 {
                     let last_real = if edge.is_real { Some(id.move_id) } else { arrival.last_real };
                     let cost = edge.cost + STRAYING_COST * screen_move.strayed;
-                    follow(GraphEdge { cost, ..edge }, RouteStep::Move(id), last_real);
+                    follow(GraphEdge { cost, ..edge }, (None, RouteStep::Move(id)), last_real);
+                }
+                if node == from {
+                    for (item, edge) in self.menu_links(id) {
+                        follow(edge, (Some(id), RouteStep::Move(item)), Some(item.move_id));
+                    }
                 }
             }
         }
         let (value, node, goal) = best?;
         let mut route = VecDeque::from([RouteStep::Move(goal)]);
         let backwards = std::iter::successors(reached[&node].by, |(node, _)| reached[node].by);
-        backwards.for_each(|(_, step)| route.push_front(step));
+        for (_, (opener, step)) in backwards {
+            route.push_front(step);
+            opener.into_iter().for_each(|opener| route.push_front(RouteStep::Move(opener)));
+        }
         Some((value, route))
+    }
+
+    /// A menu of the page's frame leads to the same pages from every screen, even one on which it has never been opened.
+    fn menu_links(&self, opener: ScreenMoveId) -> impl Iterator<Item = (ScreenMoveId, GraphEdge)> {
+        let (on_screen, stats) = self.screen_move(opener);
+        let links = stats.shows.iter().filter(|item| {
+            let item = self.stats(item.move_id);
+            !item.address_parts.is_empty() && item.kind != MoveKind::SignOut
+        });
+        links.filter_map(move |&item| {
+            let edge = self.stats(item.move_id).edge?;
+            Some((item, GraphEdge { cost: edge.cost + STRAYING_COST * on_screen.strayed, ..edge }))
+        })
     }
 
     /// Counts the buttons and the like, and not the links, which lead away from the others.
@@ -96,9 +118,12 @@ impl NavigationGraph {
     }
 }
 
+/// A step, and the move that first opens the menu which it is in.
+type EdgeSteps = (Option<ScreenMoveId>, RouteStep);
+
 #[derive(Clone, Copy)]
 struct CheapestArrival {
     cost: u32,
-    by: Option<(NodeId, RouteStep)>,
+    by: Option<(NodeId, EdgeSteps)>,
     last_real: Option<MoveId>,
 }
