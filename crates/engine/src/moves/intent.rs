@@ -33,6 +33,8 @@ pub enum MoveIntent {
     SearchOddValue,
     /// Empties a search or a filter that hides what the app has.
     ClearSearch,
+    /// Hands the app's data out as a file.
+    Export,
     /// Sorts a list by a column.
     Sort,
     /// Acts on the ticked rows of a list.
@@ -46,7 +48,10 @@ pub enum MoveIntent {
 impl MoveIntent {
     /// Whether it opens a page or a form, makes a record or works on one.
     pub fn leads_to_work(self) -> bool {
-        matches!(self, Self::OpenArea | Self::Navigate | Self::Make | Self::SendNew | Self::UseEditor)
+        matches!(
+            self,
+            Self::OpenArea | Self::Navigate | Self::Make | Self::SendNew | Self::UseEditor | Self::Export
+        )
     }
 
     pub fn searches(self) -> bool {
@@ -109,6 +114,8 @@ pub fn of_press(observed: &ObservedScreen, handle: Handle) -> MoveIntent {
         MoveIntent::Make
     } else if labels.contains(Labels::EDIT) {
         MoveIntent::Edit
+    } else if labels.contains(Labels::EXPORT) {
+        MoveIntent::Export
     } else if labels.contains(Labels::SELECTED) {
         MoveIntent::ActOnRows
     } else if is_link && Meanings::of(&route.to_string()).contains(SETTINGS) {

@@ -258,3 +258,24 @@ fn a_file_that_has_been_chosen_in_a_form_is_sent_next() {
         assert_eq!(used, ["Add a portrait", "Portrait=sample.txt", "Proceed"]);
     }
 }
+
+#[test]
+fn a_dialog_is_closed_to_go_on_with_the_page_under_it() {
+    let show = |app: &Office| {
+        let page: Vec<Widget> = match app.get("page") {
+            "" => vec![button(1, "New orchard")],
+            _ => TREES[..3].iter().map(|tree| button(1, &format!("New {tree}"))).collect(),
+        };
+        let inside = ["Cancel"].iter().chain(&TREES[3..]).map(|name| button(2, name)).collect();
+        if app.get("dialog").is_empty() { page } else { under_dialog(page, "Not now", inside) }
+    };
+    let click = |app: &mut Office, name: &str| match name {
+        "New orchard" => app.set("page", "orchard"),
+        "Cancel" => app.set("dialog", ""),
+        _ => app.set("dialog", "open"),
+    };
+    for seed in 1..=5 {
+        let used = Office::new(show, click).after(8, seed);
+        assert!(TREES[..3].iter().all(|tree| used.contains(&format!("New {tree}"))), "{used:?}");
+    }
+}

@@ -35,6 +35,7 @@ bitflags::bitflags! {
         const STREET = 1 << 20;
         const PERSON_NAME = 1 << 21;
         const SUCCESS = 1 << 22;
+        const EXPORT = 1 << 23;
     }
 }
 

@@ -17,6 +17,7 @@ mod library;
 mod map;
 mod measuring;
 mod methods;
+mod order;
 mod other_hosts;
 mod outages;
 mod outputs;

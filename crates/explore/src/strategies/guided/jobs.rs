@@ -34,6 +34,8 @@ const OPEN_AREA: f32 = 3.5;
 const NAVIGATE: f32 = 2.4;
 /// Searching, until that has been done once or twice.
 const FIRST_SEARCHES: f32 = 2.5;
+/// Exporting, for which each format has code of its own.
+const EXPORT: f32 = 3.5;
 /// Sorting a list for the first time. Every column sorts in the same way, so later ones are worth far less.
 const FIRST_SORT: f32 = 5.0;
 const CHANGE: f32 = 1.5;
@@ -57,8 +59,9 @@ const LAST_PART: f32 = 0.7;
 const ENDING: f32 = 0.88;
 /// An app's search boxes mostly share their code, so after this many odd searches the next is worth half.
 const HALVING_SEARCHES: f32 = 15.0;
-/// So do the fields of one form.
+/// So do the fields of one form, and an app's exports.
 const HALVING_ODD_VALUES: f32 = 5.0;
+const HALVING_EXPORTS: f32 = 4.0;
 /// Searching may have this many steps, and one in so many of all.
 const FREE_SEARCHING_STEPS: u32 = 4;
 const STEPS_PER_SEARCHING_STEP: u32 = 12;
@@ -105,6 +108,7 @@ pub struct JobPriorities {
     kinds_made: u32,
     odd_searches: u32,
     sortings: u32,
+    exports: u32,
     steps: u32,
     searching_steps: u32,
     /// The words of the records that were the first of their kinds, oldest first.
@@ -152,6 +156,8 @@ impl JobPriorities {
                 FIRST_SEARCHES * promise
             }
             MoveIntent::Sort => (FIRST_SORT / (1 + self.sortings) as f32).max(1.0) * promise,
+            MoveIntent::Export => (EXPORT * promise.sqrt() / (1.0 + self.exports as f32 / HALVING_EXPORTS))
+                .max(nearness * promise),
             MoveIntent::UseEditor => USE_EDITOR * promise,
             MoveIntent::Remove if self.progress > LAST_PART => REMOVE_LATE * promise,
             MoveIntent::SendOddValue if !is_accepted => ODD_TOO_EARLY,
@@ -355,6 +361,7 @@ impl JobPriorities {
         job.may_stay = made.kind == MoveKind::Return;
         job.follows_link = matches!(made.intent, MoveIntent::OpenArea | MoveIntent::Navigate);
         job.begun = is_first_try.then_some(made.intent);
+        self.exports += u32::from(made.intent == MoveIntent::Export);
         self.sortings += u32::from(made.intent == MoveIntent::Sort);
         self.odd_searches += u32::from(made.intent == MoveIntent::SearchOddValue);
     }

@@ -17,7 +17,7 @@
 //!
 //! A menu bar comes before all of these, and up to half of the steps go to finding out what enables its items
 //! (`menu_experiments`). Under a time limit, costs are measured in time, and a slow move scores less (`timing`).
-//! A page's quick controls then come before the links that leave it.
+//! A page's quick controls then come before the links that leave it, and many of them make a page worth a longer way.
 
 mod addresses;
 mod archive;
@@ -173,6 +173,7 @@ pub struct GuidedStrategy {
     urgent: BTreeSet<ScreenMoveId>,
     focus: Vec<Focus>,
     has_found_focus: bool,
+    can_sign_in: bool,
     episodes: usize,
     interactions: MoveInteractions,
     experiments: MenuExperiments,
@@ -245,6 +246,7 @@ impl GuidedStrategy {
             urgent: BTreeSet::new(),
             focus: settings.focus.clone(),
             has_found_focus: false,
+            can_sign_in: settings.session.account.is_some(),
             episodes: 0,
             interactions: MoveInteractions::default(),
             experiments: MenuExperiments::default(),

@@ -22,7 +22,7 @@ const NEW_INSTANCE: f32 = 4.0;
 
 /// An untried drag from a palette is worth this many ordinary moves.
 const FROM_PALETTE: f32 = 2.0;
-/// Signing out is the last job of a run.
+/// Signing out is the last job of a run that can sign in again.
 const SIGN_OUT: f32 = 3.0;
 const IN_FOCUS: f32 = 4.0;
 const OUT_OF_FOCUS: f32 = 0.1;
@@ -38,6 +38,8 @@ const POOREST_SORT: f32 = 0.4;
 const HALVING_SORT: f32 = 25.0;
 /// A known link is worth this many untried moves on a screen where it leads to an unseen page.
 const LINK_ELSEWHERE: f32 = 1.5;
+/// So is a known menu on a screen where it has not been opened.
+const MENU_ELSEWHERE: f32 = 2.2;
 /// A family with more members than this is a list of data rather than a menu.
 const LARGE_FAMILY: u32 = 16;
 /// A step that takes this share of the usual time is quick, as one is that loads no page.
@@ -101,7 +103,7 @@ impl GuidedStrategy {
             |last: &MoveStats| last.kind == MoveKind::Edit && (last.is_in_frame || !stats.is_in_frame);
         let for_novelty = match stats.kind {
             MoveKind::SignOut if stats.tries > 0 => return 0.0,
-            MoveKind::SignOut if self.jobs.is_ending() => {
+            MoveKind::SignOut if self.can_sign_in && self.jobs.is_ending() => {
                 return UNTRIED * SIGN_OUT * self.focus_factor(screen_move);
             }
             _ if stats.tries == 0 && self.graph.family(stats).makes_by_drag => {
@@ -143,7 +145,7 @@ impl GuidedStrategy {
         if of_address > FAMILIAR {
             UNTRIED * LINK_ELSEWHERE * nearness(stats).sqrt() * of_address / wear
         } else if stats.opens_menu {
-            UNTRIED / wear
+            UNTRIED * MENU_ELSEWHERE / wear.powf(1.5)
         } else {
             UNTRIED_ON_SCREEN * if is_everywhere { FAMILIAR } else { 1.0 } / wear.powi(2)
         }
