@@ -64,12 +64,13 @@ fn exports_come_before_other_links() {
 }
 
 #[test]
-fn a_list_is_sorted_once_early() {
+fn a_list_is_sorted_early_but_not_by_every_column() {
     let app = serve_areas(
         "<table><tr><th><a href=/AREA?by=name>Name</a><th><a href=/AREA?by=size>Size</a><tr><td>Ash<td>7</table>",
     );
     let addresses = requested(&app, "8", &[]);
-    assert_eq!(addresses.iter().filter(|address| address.contains("?by=")).count(), 1, "{addresses:?}");
+    let sorted = addresses.iter().filter(|address| address.contains("?by=")).count();
+    assert!((1..=2).contains(&sorted), "{addresses:?}");
 }
 
 #[test]

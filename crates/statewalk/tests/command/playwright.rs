@@ -29,7 +29,7 @@ fn playwright(workspace: &TestWorkspace, base_url: Option<String>) -> ([u64; 2],
     }
     let mut runner = Command::new("node");
     runner.arg(format!("{MODULES}/@playwright/test/cli.js")).args(["test", "--reporter=json"]);
-    runner.envs([("CHROME", &browser(workspace)), ("APP_PASSWORD", PASSWORD)]);
+    runner.env("CHROME", browser(workspace)).env("APP_PASSWORD", PASSWORD);
     let said = ProgramOutput::from(
         runner
             .envs(base_url.map(|url| ("BASE_URL", url)))
