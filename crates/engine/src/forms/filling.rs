@@ -145,7 +145,8 @@ impl FormFilling<'_> {
             _ if self.has_typed => None,
             // The first is mostly the record's name, by which it is found again.
             Filling::Changed => {
-                typed.filter(|(_, widget)| takes_any_text(widget)).max_by_key(|(_, widget)| is_long(widget))
+                let free = typed.filter(|(_, widget)| takes_any_text(widget));
+                free.max_by_key(|(_, widget)| (is_long(widget), !widget.name.is_empty()))
             }
             Filling::Required | Filling::Odd { .. }
                 if !typed.clone().any(|(_, widget)| is_required(widget)) =>

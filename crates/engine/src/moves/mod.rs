@@ -273,6 +273,8 @@ impl<'a> MoveList<'a> {
             _ if intent == MoveIntent::ChangeLanguage => (MoveKind::Sample, SPARE_PRIOR),
             _ if widget.heads_column => (MoveKind::Sample, SORTING_PRIOR),
             Role::Backdrop => (MoveKind::Ordinary, 0.3),
+            // Folding hides controls that may be untried, and an app may remember it.
+            Role::Button if widget.expanded == Some(true) => (MoveKind::Ordinary, 0.15),
             _ if DESTROYS.is_match(&widget.name) => (MoveKind::Ordinary, DESTROYING_PRIOR),
             // What is dragged mostly listens for the press only for that.
             Role::Element if widget.can.contains(Abilities::DRAG) => (MoveKind::Ordinary, 0.45),

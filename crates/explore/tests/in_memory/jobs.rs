@@ -279,3 +279,19 @@ fn a_dialog_is_closed_to_go_on_with_the_page_under_it() {
         assert!(TREES[..3].iter().all(|tree| used.contains(&format!("New {tree}"))), "{used:?}");
     }
 }
+
+#[test]
+fn a_button_that_makes_records_is_not_followed_like_a_feed() {
+    let show = |app: &Office| {
+        let drafts = (0..4 * app.get("drafts").len()).map(|_| plain(1, Role::Text, "Draft"));
+        [button(1, "New tree")].into_iter().chain(drafts).chain(TREES.map(|tree| button(1, tree))).collect()
+    };
+    let click = |app: &mut Office, name: &str| match name {
+        "New tree" => app.set("drafts", &format!("{}+", app.get("drafts"))),
+        _ => Vec::new(),
+    };
+    for seed in 1..=5 {
+        let used = Office::new(show, click).after(20, seed);
+        assert!(used.iter().filter(|name| *name == "New tree").count() < 5, "{used:?}");
+    }
+}

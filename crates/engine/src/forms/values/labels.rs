@@ -131,7 +131,9 @@ pub fn takes_any_text(widget: &Widget) -> bool {
         "" | "text" => {
             let is_free =
                 || by_label(&english_label(widget)).is_none_or(|value| ["{}", "Tester"].contains(&value));
-            let has_format = !widget.value.is_empty() && !widget.value.contains(char::is_alphabetic);
+            let has_format = (!widget.value.is_empty() && !widget.value.contains(char::is_alphabetic))
+                || DATE.is_match(&widget.name)
+                || TIME.is_match(&widget.name);
             !has_format
                 && field.pattern.is_empty()
                 && field.max_length.is_none_or(|most| most > 10)

@@ -56,12 +56,14 @@ const SEARCH_OVER_SHARE: f32 = 0.3;
 /// Odd values wait for this share of a run, removing for the second, and signing out for the third.
 const FIRST_PART: f32 = 0.4;
 const LAST_PART: f32 = 0.7;
-const ENDING: f32 = 0.88;
+const ENDING: f32 = 0.85;
 /// An app's search boxes mostly share their code, so after this many odd searches the next is worth half.
 const HALVING_SEARCHES: f32 = 15.0;
 /// So do the fields of one form, and an app's exports.
 const HALVING_ODD_VALUES: f32 = 5.0;
 const HALVING_EXPORTS: f32 = 4.0;
+/// Removing ticked rows is much the same in every list, and would leave no record to be removed from its own page.
+const HALVING_LIST_REMOVALS: f32 = 1.5;
 /// Searching may have this many steps, and one in so many of all.
 const FREE_SEARCHING_STEPS: u32 = 4;
 const STEPS_PER_SEARCHING_STEP: u32 = 12;
@@ -109,6 +111,7 @@ pub struct JobPriorities {
     odd_searches: u32,
     sortings: u32,
     exports: u32,
+    list_removals: u32,
     steps: u32,
     searching_steps: u32,
     /// The words of the records that were the first of their kinds, oldest first.
@@ -159,7 +162,10 @@ impl JobPriorities {
             MoveIntent::Export => (EXPORT * promise.sqrt() / (1.0 + self.exports as f32 / HALVING_EXPORTS))
                 .max(nearness * promise),
             MoveIntent::UseEditor => USE_EDITOR * promise,
-            MoveIntent::Remove if self.progress > LAST_PART => REMOVE_LATE * promise,
+            MoveIntent::Remove if self.progress > LAST_PART => {
+                let from_lists = if stats.kind == MoveKind::Send { self.list_removals } else { 0 };
+                REMOVE_LATE * promise / (1.0 + from_lists as f32 / HALVING_LIST_REMOVALS)
+            }
             MoveIntent::SendOddValue if !is_accepted => ODD_TOO_EARLY,
             MoveIntent::SendOddValue => {
                 let sent = form.map_or(0, |form| form.odd_values);
@@ -209,7 +215,8 @@ impl JobPriorities {
 
     /// What a move that has been tried is worth again, as a multiple of an untried one.
     pub fn retry(&self, stats: &MoveStats) -> f32 {
-        if stats.intent != MoveIntent::SendNew {
+        // The same button may send another form on another screen, whose refusals are counted apart.
+        if stats.intent != MoveIntent::SendNew || stats.tries > MOST_RETRIES {
             return 0.0;
         }
         let form = self.forms.get(&stats.form).filter(|form| form.times_accepted == 0);
@@ -362,6 +369,7 @@ impl JobPriorities {
         job.follows_link = matches!(made.intent, MoveIntent::OpenArea | MoveIntent::Navigate);
         job.begun = is_first_try.then_some(made.intent);
         self.exports += u32::from(made.intent == MoveIntent::Export);
+        self.list_removals += u32::from(made.intent == MoveIntent::Remove && made.kind == MoveKind::Send);
         self.sortings += u32::from(made.intent == MoveIntent::Sort);
         self.odd_searches += u32::from(made.intent == MoveIntent::SearchOddValue);
     }

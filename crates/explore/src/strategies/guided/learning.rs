@@ -281,7 +281,9 @@ impl GuidedStrategy {
             self.repeats_in_a_row = 0;
         }
         stats.tries_without_novelty = if novelty > 0.0 { 0 } else { stats.tries_without_novelty + 1 };
-        let may_be_feed = made.action.gesture != Gesture::Drag && stats.kind != MoveKind::Send;
+        let may_be_feed = made.action.gesture != Gesture::Drag
+            && stats.kind != MoveKind::Send
+            && stats.intent != MoveIntent::Make;
         stats.growth = if grew && may_be_feed && stats.growth == stats.tries { stats.growth + 1 } else { 0 };
         (screen_move.tries, stats.tries) = (screen_move.tries + 1, stats.tries + 1);
         (screen_move.missed, stats.missed) = (0, 0);

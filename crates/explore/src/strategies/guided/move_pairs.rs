@@ -54,7 +54,11 @@ impl GuidedStrategy {
             return;
         }
         let stats = self.graph.stats_mut(before.position.screen_moves[index].move_id);
-        (stats.opens_menu, self.current.has_opened_menu) = (says_so, says_so);
+        self.current.has_opened_menu = says_so;
+        if says_so {
+            let fruitless = stats.fruitless_openings.unwrap_or(0) + 1;
+            stats.fruitless_openings = Some(if here.position.has_new_move { 0 } else { fruitless });
+        }
         if snapshot.in_furniture(opener) {
             stats.shows = items.collect();
         }

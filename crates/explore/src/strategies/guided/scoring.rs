@@ -38,7 +38,7 @@ const POOREST_SORT: f32 = 0.4;
 const HALVING_SORT: f32 = 25.0;
 /// A known link is worth this many untried moves on a screen where it leads to an unseen page.
 const LINK_ELSEWHERE: f32 = 1.5;
-/// So is a known menu on a screen where it has not been opened.
+/// So is a known menu on the screen that is shown, if it has not been opened there.
 const MENU_ELSEWHERE: f32 = 2.2;
 /// A family with more members than this is a list of data rather than a menu.
 const LARGE_FAMILY: u32 = 16;
@@ -58,7 +58,8 @@ impl GuidedStrategy {
         let is_new_pair = self.current.last_real.is_some_and(|last| !screen_move.after.contains(&last));
         let context = f32::from(in_state) * NEW_STATE + f32::from(as_instance) * NEW_INSTANCE;
         let mut score = self.score(id, self.current.last_real, context);
-        score /= missed_factor(screen_move, stats);
+        score =
+            (score / missed_factor(screen_move, stats)).max(self.score_for_known_menu(screen_move, stats));
         let is_revealed = self.current.revealed.contains(&each.id);
         // Any other control would close a menu that has just been opened.
         if is_revealed || !self.current.has_opened_menu {
@@ -132,8 +133,8 @@ impl GuidedStrategy {
         weight * cost_factor * for_novelty.max(in_context) * missed_factor(screen_move, stats)
     }
 
-    /// For a move that has been tried only on other screens. Each page may have its own items in a menu called
-    /// "Actions", and its own address behind a link called "History".
+    /// For a move that has been tried only on other screens. Each page may have its own address behind a link
+    /// called "History".
     fn score_on_new_screen(
         &self,
         screen_move: &ScreenMoveStats,
@@ -144,17 +145,22 @@ impl GuidedStrategy {
         let of_address = self.address_stats.promise(&screen_move.address_parts);
         if of_address > FAMILIAR {
             UNTRIED * LINK_ELSEWHERE * nearness(stats).sqrt() * of_address / wear
-        } else if stats.opens_menu {
-            UNTRIED * MENU_ELSEWHERE / wear.powf(1.5)
         } else {
             UNTRIED_ON_SCREEN * if is_everywhere { FAMILIAR } else { 1.0 } / wear.powi(2)
         }
     }
 
+    /// Each page may have its own items in a menu called "Actions". That is worth a step, but no trip.
+    fn score_for_known_menu(&self, screen_move: &ScreenMoveStats, stats: &MoveStats) -> f32 {
+        let Some(fruitless) = stats.fruitless_openings.filter(|_| screen_move.tries == 0) else { return 0.0 };
+        let weight = stats.prior * self.jobs.restraint(stats) * self.focus_factor(screen_move);
+        UNTRIED * MENU_ELSEWHERE * weight / (1 + fruitless).pow(2) as f32
+    }
+
     /// From 1 to [`MOST_QUICK_BONUS`]: how much quicker than most steps an ordinary control or a menu is.
     fn quickness(&self, stats: &MoveStats) -> f32 {
         let relative_cost = self.timing.in_steps(self.graph.expected_step_time(stats));
-        if relative_cost == 0.0 || (stats.intent != MoveIntent::Other && !stats.opens_menu) {
+        if relative_cost == 0.0 || (stats.intent != MoveIntent::Other && !stats.opens_menu()) {
             return 1.0;
         }
         (QUICK / relative_cost).clamp(1.0, MOST_QUICK_BONUS)
@@ -162,7 +168,7 @@ impl GuidedStrategy {
 
     /// Coming back to a page costs loads, so its quick controls are best tried while it is there.
     fn bonus_for_quick_try(&self, screen_move: &ScreenMoveStats, stats: &MoveStats) -> f32 {
-        let tries = if stats.opens_menu { screen_move.tries } else { stats.tries };
+        let tries = if stats.opens_menu() { screen_move.tries } else { stats.tries };
         let quickness = if tries == 0 { self.quickness(stats) } else { 1.0 };
         // It counts twice until such tries have taken as long as the page's load.
         if self.current.load_time_left.is_zero() { quickness } else { quickness * quickness }

@@ -24,6 +24,7 @@ pub struct StepTiming {
     budget: (Option<Duration>, Option<usize>),
     time: Duration,
     steps: u32,
+    time_of_resets: Duration,
     /// The time of an ordinary step.
     usual: Duration,
     /// Its time, and the least that it costs.
@@ -38,14 +39,16 @@ impl StepTiming {
             budget,
             time: Duration::ZERO,
             steps: 0,
+            time_of_resets: Duration::ZERO,
             usual: SHORTEST_STEP,
             last_reset: Default::default(),
         }
     }
 
-    /// The share of the budget that moves have used.
+    /// The share of the budget that has been used.
     pub fn progress(&self) -> f32 {
-        let of_time = self.budget.0.map_or(0.0, |time| self.time.div_duration_f32(time));
+        let of_time =
+            self.budget.0.map_or(0.0, |time| (self.time + self.time_of_resets).div_duration_f32(time));
         of_time.max(self.budget.1.map_or(0.0, |steps| self.steps as f32 / steps as f32))
     }
 
@@ -57,6 +60,7 @@ impl StepTiming {
     }
 
     pub fn add_reset(&mut self, time: Duration, signed_in: bool) {
+        self.time_of_resets += time;
         self.last_reset = (time, LEAST_RESET_COST * (1 + u32::from(signed_in)));
     }
 
@@ -121,6 +125,7 @@ mod tests {
         assert_eq!(timing.add(2 * second, 1), 1.0);
         timing.add(2 * second, 3);
         assert_eq!((timing.in_steps(2 * second), timing.reset_cost()), (2.0, 12));
+        assert_eq!(timing.progress(), 16.0 / 60.0);
     }
 
     #[test]

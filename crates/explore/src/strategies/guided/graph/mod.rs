@@ -62,8 +62,8 @@ pub struct MoveStats {
     /// Whether it would type over a long text of the app's own, as it was last seen.
     pub overwrites: bool,
     pub is_key_sequence: bool,
-    /// Whether it has opened a menu, or unfolded another part of a page.
-    pub opens_menu: bool,
+    /// If it opens a menu or unfolds a part of a page: how often it has done so since that last showed a new move.
+    pub fruitless_openings: Option<u32>,
     /// Whether it is a gesture of the pointer that most apps have no use for.
     pub is_rare_gesture: bool,
     /// How many moves, each showing the next, it took to bring it into sight.
@@ -86,6 +86,12 @@ pub struct MoveStats {
     /// How many real moves there had been when it was last made.
     pub made_at: u32,
     edge: Option<GraphEdge>,
+}
+
+impl MoveStats {
+    pub fn opens_menu(&self) -> bool {
+        self.fruitless_openings.is_some()
+    }
 }
 
 /// What is known of one move on one screen.
