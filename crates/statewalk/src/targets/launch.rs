@@ -82,9 +82,12 @@ pub fn web_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Setting
     let basic = basic.filter(|(_, password)| !password.is_empty());
     let is_insecure = options.insecure;
     let status = move |url: &_, limit| status_of(url, is_insecure, limit);
+    let is_open_page = matches!(choice, BrowserChoice::Chromium(BrowserSource::OpenPage(_)));
+    let has_given_session =
+        !credentials.is_empty() || options.storage_state.is_some() || (is_open_page && account.is_none());
     let settings = Settings {
         account,
-        has_given_session: !credentials.is_empty() || options.storage_state.is_some(),
+        has_given_session,
         secrets: session_secrets(&credentials, &storage, basic.as_ref()),
         server: if files.is_some() { None } else { Server::at(&start, Arc::new(status)) },
         origins: allowed.iter().chain([&start]).map(Url::origin).collect(),

@@ -1,6 +1,6 @@
 //! What the default strategy gets round to in a few steps, among many other things that it could do.
 
-use statewalk_testkit::{App, Reply};
+use statewalk_testkit::{App, BackgroundService, Reply};
 
 use crate::program::TestWorkspace;
 
@@ -34,7 +34,7 @@ fn a_menu_is_opened_again_on_a_page_where_it_may_hold_other_items() {
         "<button aria-expanded=false onclick='this.ariaExpanded = !(items.hidden = !items.hidden)'>Actions</button>
         <div id=items hidden><a href=/count-AREA>Count the AREA</a></div>",
     );
-    let addresses = requested(&app, "24", &[]);
+    let addresses = requested(&app, "10", &[]);
     assert!(AREAS.iter().all(|area| addresses.contains(&format!("/count-{area}"))), "{addresses:?}");
 }
 
@@ -74,17 +74,44 @@ fn a_list_is_sorted_early_but_not_by_every_column() {
 }
 
 #[test]
-fn signing_out_comes_last_and_only_with_an_account_to_sign_in_again() {
+fn signing_out_comes_last_and_never_in_a_page_that_was_open() {
     let serve = || {
         let buttons = ["north", "south", "east"].map(other_buttons).concat();
         App::of(format!(
             "<h1>Home</h1><button onclick='fetch(`/left`)'>Sign out</button><main onclick='fetch(`/used`)'>{buttons}</main>"
         ))
     };
-    let addresses = requested(&serve(), "30", &["--username", "ada", "--password-env", "APP_PASSWORD"]);
+    let addresses = requested(&serve(), "30", &[]);
     let left = addresses.iter().position(|address| address == "/left").expect("it signs out");
     assert!(addresses[..left].iter().filter(|address| *address == "/used").count() > 15, "{addresses:?}");
-    assert!(!requested(&serve(), "30", &[]).contains(&"/left".to_owned()));
+
+    let app = serve();
+    let browser = BackgroundService::chromium(&[&app.url()]);
+    TestWorkspace::new()
+        .run(&["explore", "--cdp", &browser.url(), "--yes", "--out", "run", "--steps", "30", "--json"])
+        .json(0);
+    let addresses: Vec<String> = app.requests().into_iter().map(|request| request.address).collect();
+    assert!(
+        addresses.contains(&"/used".to_owned()) && !addresses.contains(&"/left".to_owned()),
+        "{addresses:?}"
+    );
+}
+
+#[test]
+fn the_links_of_a_page_with_an_id_are_followed_by_going_back_to_it() {
+    let app = App::serve(|request| match request.address.as_str() {
+        "/" => Reply::new(200, "<h1>Birds</h1><a href=/birds/17>Newest bird</a>"),
+        "/birds/17" => Reply::new(
+            200,
+            "<h1>Bird</h1><a href=/nest>Nest</a> <a href=/song>Song</a> <a href=/food>Food</a>",
+        ),
+        other => Reply::new(200, format!("<h1>{other}</h1>")),
+    });
+    let addresses = requested(&app, "6", &[]);
+    assert!(
+        ["/nest", "/song", "/food"].iter().all(|page| addresses.contains(&(*page).to_owned())),
+        "{addresses:?}"
+    );
 }
 
 #[test]

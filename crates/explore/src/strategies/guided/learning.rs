@@ -24,7 +24,6 @@ const NEW_MARKUP: f32 = 0.3;
 
 // In steps.
 const LOAD_COST: u32 = 2;
-const UNTRIED_WAY_OUT_COST: u32 = 1;
 /// A way that sends a form leaves data behind, so it is taken only where there is no other nearby.
 const SENDING_COST: u32 = 6;
 
@@ -109,6 +108,7 @@ impl GuidedStrategy {
             self.address_stats.visit(&address_parts(url));
             if std::mem::replace(&mut self.current.address, Digest::of(url)) != self.current.address {
                 self.graph.arrive(url, position.node);
+                self.current.way_back = None;
             }
         }
         self.current.here = here;
@@ -196,7 +196,7 @@ impl GuidedStrategy {
         let shown = self.current.here.iter().flat_map(|here| &here.moves).map(|each| each.id);
         self.current.revealed = shown.filter(|id| !known.contains(id)).collect();
         self.note_menu(&before, index, result);
-        self.expect_way_back(&before);
+        self.expect_way_back(&before, made, result);
         if !made.intent.is_odd() {
             self.learn_effects(&before, index, result);
         }
@@ -205,14 +205,22 @@ impl GuidedStrategy {
         self.experiments.learn(own, &before, made, here.as_ref(), route.is_empty());
     }
 
-    /// Closing a dialog that has just been opened most likely leads back to where it was opened.
-    fn expect_way_back(&mut self, before: &CurrentScreen) {
+    /// Closing a dialog that has just been opened most likely leads to where it was opened, and so does going back
+    /// after a plain link. That is often the only short way to the page of a record, whose address is never opened.
+    fn expect_way_back(&mut self, before: &CurrentScreen, made: &Move, result: &MoveResult) {
         let Some(here) = &self.current.here else { return };
-        if before.observed.snapshot.modal().is_none() && here.observed.snapshot.modal().is_some() {
-            let back = GraphEdge { to: before.position.node, cost: UNTRIED_WAY_OUT_COST, is_real: false };
+        let (from, to) = (&before.observed.snapshot, &here.observed.snapshot);
+        let back = |cost, is_real| GraphEdge { to: before.position.node, cost, is_real };
+        if from.modal().is_none() && to.modal().is_some() {
             for index in here.ways_out() {
-                self.graph.expect(here.position.node, here.position.screen_moves[index], back);
+                self.graph.expect(here.position.node, here.position.screen_moves[index], back(1, false));
             }
+        } else if made.link(from) == to.url
+            && to.url != from.url
+            && to.window == from.window
+            && !result.seen.wrote
+        {
+            self.current.way_back = Some(back(1 + LOAD_COST, true));
         }
     }
 

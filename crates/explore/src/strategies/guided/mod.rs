@@ -1,5 +1,5 @@
 //! The default strategy. Every move has a score, which the cost of the cheapest known route to it discounts. The
-//! route may begin with a reset, or by opening an address that a plain link has led to.
+//! route may begin with a reset, by going back, or by opening an address that a plain link has led to.
 //!
 //! A move's *novelty*, from 0 to 1, is how likely it is that the app did something for the first time. Its signs are a
 //! control unlike any seen, a new screen, a new request, tags and classes that had not been drawn, and code that had not
@@ -48,7 +48,7 @@ use crate::{ExploreSettings, Focus};
 use addresses::AddressStats;
 use archive::PathArchive;
 use earlier_run::EarlierRun;
-use graph::{AddressId, GraphPosition, MoveId, NavigationGraph, RouteStep, ScreenMoveId};
+use graph::{AddressId, GraphEdge, GraphPosition, Jumps, MoveId, NavigationGraph, RouteStep, ScreenMoveId};
 use interactions::{MoveInteractions, PairPlan};
 use jobs::{JobInProgress, JobPriorities};
 use menu_experiments::{MenuExperiments, WorkerExperiments};
@@ -122,6 +122,8 @@ struct WorkerState {
     here: Option<CurrentScreen>,
     /// The address at which it last was.
     address: Digest,
+    /// The way back to the page whose link has led to that address.
+    way_back: Option<GraphEdge>,
     pending: Option<PendingChoice>,
     /// Whether it has chosen anything since its reset.
     has_chosen: bool,
@@ -173,7 +175,6 @@ pub struct GuidedStrategy {
     urgent: BTreeSet<ScreenMoveId>,
     focus: Vec<Focus>,
     has_found_focus: bool,
-    can_sign_in: bool,
     episodes: usize,
     interactions: MoveInteractions,
     experiments: MenuExperiments,
@@ -246,7 +247,6 @@ impl GuidedStrategy {
             urgent: BTreeSet::new(),
             focus: settings.focus.clone(),
             has_found_focus: false,
-            can_sign_in: settings.session.account.is_some(),
             episodes: 0,
             interactions: MoveInteractions::default(),
             experiments: MenuExperiments::default(),
@@ -321,6 +321,14 @@ impl GuidedStrategy {
         here.ways_out().into_iter().find(is_untried)
     }
 
+    fn jumps(&self, here: &CurrentScreen) -> Jumps {
+        let back = here.moves.iter().position(|each| each.action.gesture == Gesture::Back);
+        let back = back
+            .map(|index| here.position.screen_moves[index])
+            .filter(|&id| self.graph.screen_move(id).0.strayed == 0);
+        Jumps { may_open: here.may_open, back: back.zip(self.current.way_back) }
+    }
+
     /// The first step of the best route, and what that leads to is worth.
     fn best(&mut self, episode_steps: usize) -> Option<(PendingChoice, f32)> {
         let (here, old) = (self.current.here.as_ref()?, &self.current.route);
@@ -376,7 +384,7 @@ impl GuidedStrategy {
             let is_hopeless =
                 |cost, best: f32| discounted(highest, cost, HALVING_COST_OF_JOBS) <= best.max(local_score);
             let (node, last_real) = (here.position.node, self.current.last_real);
-            let found = self.graph.best_route(node, here.may_open, last_real, score, is_hopeless);
+            let found = self.graph.best_route(node, self.jumps(here), last_real, score, is_hopeless);
             if let Some(better) = found.filter(|(score, _)| score * 0.9 > local_score) {
                 (prospect, route) = better;
             }

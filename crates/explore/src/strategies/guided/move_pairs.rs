@@ -3,7 +3,7 @@
 use statewalk_engine::{MoveKind, MoveResult};
 use statewalk_ui::{Gesture, Widget};
 
-use super::graph::{MoveId, ScreenMoveId};
+use super::graph::{Jumps, MoveId, ScreenMoveId};
 use super::{CurrentScreen, GuidedStrategy};
 
 /// It opens a menu with disabled items, which the last real move may have enabled.
@@ -166,7 +166,8 @@ impl GuidedStrategy {
         menu.and_then(|menu| here.index_of(menu)).or_else(|| {
             let score = |id: ScreenMoveId, cost, _, _| f32::from(id.move_id == wanted && cost <= FARTHEST);
             let is_over = |_, _| true;
-            let (_, route) = self.graph.best_route(here.position.node, false, None, score, is_over)?;
+            let (_, route) =
+                self.graph.best_route(here.position.node, Jumps::default(), None, score, is_over)?;
             here.index_of(route[0].screen_move()?.move_id)
         })
     }

@@ -22,7 +22,7 @@ const NEW_INSTANCE: f32 = 4.0;
 
 /// An untried drag from a palette is worth this many ordinary moves.
 const FROM_PALETTE: f32 = 2.0;
-/// Signing out is the last job of a run that can sign in again.
+/// Signing out is the last job of a run.
 const SIGN_OUT: f32 = 3.0;
 const IN_FOCUS: f32 = 4.0;
 const OUT_OF_FOCUS: f32 = 0.1;
@@ -104,7 +104,7 @@ impl GuidedStrategy {
             |last: &MoveStats| last.kind == MoveKind::Edit && (last.is_in_frame || !stats.is_in_frame);
         let for_novelty = match stats.kind {
             MoveKind::SignOut if stats.tries > 0 => return 0.0,
-            MoveKind::SignOut if self.can_sign_in && self.jobs.is_ending() => {
+            MoveKind::SignOut if self.jobs.is_ending() && self.is_in_browser() => {
                 return UNTRIED * SIGN_OUT * self.focus_factor(screen_move);
             }
             _ if stats.tries == 0 && self.graph.family(stats).makes_by_drag => {
@@ -172,6 +172,11 @@ impl GuidedStrategy {
         let quickness = if tries == 0 { self.quickness(stats) } else { 1.0 };
         // It counts twice until such tries have taken as long as the page's load.
         if self.current.load_time_left.is_zero() { quickness } else { quickness * quickness }
+    }
+
+    /// There the next reset signs in as the first did. The guard keeps a session that it would not bring back.
+    fn is_in_browser(&self) -> bool {
+        self.current.here.as_ref().is_some_and(|here| here.observed.snapshot.has_browser())
     }
 
     /// Until the focus has been found, the rest of the app is the way there.

@@ -16,6 +16,7 @@ use statewalk_model::{ObservedScreen, ScreenId};
 use statewalk_ui::{Digest, Gesture};
 
 use super::addresses::{AddressPart, address_parts};
+pub use route_search::Jumps;
 
 /// What a header's search box brings up is data, and lies this much deeper than the box.
 const SEARCH_DEPTH: u32 = 3;

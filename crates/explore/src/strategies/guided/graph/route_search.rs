@@ -16,6 +16,14 @@ const STRAYING_COST: u32 = 4;
 /// A hover or a guess has less.
 const LEAST_PRIOR_OF_CONTROL: f32 = 0.9;
 
+/// The ways in which a route may begin, besides the moves whose ends are known and a reset.
+#[derive(Clone, Copy, Default)]
+pub struct Jumps {
+    pub may_open: bool,
+    /// The move that goes back, and where that would now lead.
+    pub back: Option<(ScreenMoveId, GraphEdge)>,
+}
+
 impl NavigationGraph {
     /// The route to the move with the highest `score`, which is given the cost of getting there, the last real move before it, and
     /// the number of untried controls beside it. The search ends at the cost for which `is_hopeless` holds of the best so far.
@@ -24,7 +32,7 @@ impl NavigationGraph {
     pub fn best_route(
         &self,
         from: NodeId,
-        may_open: bool,
+        jumps: Jumps,
         last_real: Option<MoveId>,
         mut score: impl FnMut(ScreenMoveId, u32, Option<MoveId>, usize) -> f32,
         is_hopeless: impl Fn(u32, f32) -> bool,
@@ -54,7 +62,12 @@ impl NavigationGraph {
             if node == from {
                 self.start.into_iter().for_each(|edge| follow(edge, (None, RouteStep::Reset), None));
             }
-            if node == from && may_open {
+            if node == from
+                && let Some((back, edge)) = jumps.back
+            {
+                follow(edge, (None, RouteStep::Move(back)), None);
+            }
+            if node == from && jumps.may_open {
                 for (number, (_, edge)) in self.addresses.values().enumerate() {
                     edge.iter()
                         .for_each(|&edge| follow(edge, (None, RouteStep::Open(AddressId(number))), None));
