@@ -30,12 +30,22 @@ fn requested(app: &App, steps: &str, flags: &[&str]) -> Vec<String> {
 
 #[test]
 fn a_menu_is_opened_again_on_a_page_where_it_may_hold_other_items() {
-    let app = serve_areas(
-        "<button aria-expanded=false onclick='this.ariaExpanded = !(items.hidden = !items.hidden)'>Actions</button>
-        <div id=items hidden><a href=/count-AREA>Count the AREA</a></div>",
-    );
-    let addresses = requested(&app, "10", &[]);
-    assert!(AREAS.iter().all(|area| addresses.contains(&format!("/count-{area}"))), "{addresses:?}");
+    let app = App::serve(|request| {
+        let menu = |item: &str| {
+            format!(
+                "<button aria-expanded=false onclick='this.ariaExpanded = !(items.hidden = !items.hidden)'>Actions</button>
+                <div id=items hidden><a href=/{item}>Count the {item}</a></div>"
+            )
+        };
+        let page = match request.address.as_str() {
+            "/" => format!("<h1>Birds</h1>{}", menu("nests")),
+            "/nests" => format!("<h1>Nests</h1>{}{}", menu("eggs"), other_buttons("nest")),
+            _ => "<h1>Eggs</h1>".to_owned(),
+        };
+        Reply::new(200, page)
+    });
+    let addresses = requested(&app, "4", &[]);
+    assert!(addresses.contains(&"/eggs".to_owned()), "{addresses:?}");
 }
 
 #[test]

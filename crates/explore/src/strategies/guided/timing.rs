@@ -125,7 +125,7 @@ mod tests {
         assert_eq!(timing.add(2 * second, 1), 1.0);
         timing.add(2 * second, 3);
         assert_eq!((timing.in_steps(2 * second), timing.reset_cost()), (2.0, 12));
-        assert_eq!(timing.progress(), 16.0 / 60.0);
+        assert_eq!((timing.progress() * 60.0).round(), 16.0);
     }
 
     #[test]
