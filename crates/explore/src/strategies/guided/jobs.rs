@@ -57,13 +57,13 @@ const SEARCH_OVER_SHARE: f32 = 0.3;
 const FIRST_PART: f32 = 0.4;
 const LAST_PART: f32 = 0.7;
 const ENDING: f32 = 0.85;
+/// Removing ticked rows waits a little longer, since it may leave no record to be removed from its own page.
+const LIST_REMOVALS: f32 = 0.75;
 /// An app's search boxes mostly share their code, so after this many odd searches the next is worth half.
 const HALVING_SEARCHES: f32 = 15.0;
 /// So do the fields of one form, and an app's exports.
 const HALVING_ODD_VALUES: f32 = 5.0;
 const HALVING_EXPORTS: f32 = 4.0;
-/// Removing ticked rows is much the same in every list, and would leave no record to be removed from its own page.
-const HALVING_LIST_REMOVALS: f32 = 1.5;
 /// Searching may have this many steps, and one in so many of all.
 const FREE_SEARCHING_STEPS: u32 = 4;
 const STEPS_PER_SEARCHING_STEP: u32 = 12;
@@ -111,7 +111,6 @@ pub struct JobPriorities {
     odd_searches: u32,
     sortings: u32,
     exports: u32,
-    list_removals: u32,
     steps: u32,
     searching_steps: u32,
     /// The words of the records that were the first of their kinds, oldest first.
@@ -162,10 +161,7 @@ impl JobPriorities {
             MoveIntent::Export => (EXPORT * promise.sqrt() / (1.0 + self.exports as f32 / HALVING_EXPORTS))
                 .max(nearness * promise),
             MoveIntent::UseEditor => USE_EDITOR * promise,
-            MoveIntent::Remove if self.progress > LAST_PART => {
-                let from_lists = if stats.kind == MoveKind::Send { self.list_removals } else { 0 };
-                REMOVE_LATE * promise / (1.0 + from_lists as f32 / HALVING_LIST_REMOVALS)
-            }
+            MoveIntent::Remove if self.is_due_removal(stats) => REMOVE_LATE * promise,
             MoveIntent::SendOddValue if !is_accepted => ODD_TOO_EARLY,
             MoveIntent::SendOddValue => {
                 let sent = form.map_or(0, |form| form.odd_values);
@@ -183,10 +179,14 @@ impl JobPriorities {
         self.progress > ENDING
     }
 
+    fn is_due_removal(&self, stats: &MoveStats) -> bool {
+        let due_from = if stats.kind == MoveKind::Send { LIST_REMOVALS } else { LAST_PART };
+        stats.intent == MoveIntent::Remove && self.progress > due_from
+    }
+
     /// Whether it is an untried part of a job that is due.
     pub fn is_worth_a_trip(&self, stats: &MoveStats) -> bool {
-        let is_due_removal = stats.intent == MoveIntent::Remove && self.progress > LAST_PART;
-        stats.tries == 0 && (stats.intent.leads_to_work() || is_due_removal)
+        stats.tries == 0 && (stats.intent.leads_to_work() || self.is_due_removal(stats))
     }
 
     /// The factor on any score of the move.
@@ -369,7 +369,6 @@ impl JobPriorities {
         job.follows_link = matches!(made.intent, MoveIntent::OpenArea | MoveIntent::Navigate);
         job.begun = is_first_try.then_some(made.intent);
         self.exports += u32::from(made.intent == MoveIntent::Export);
-        self.list_removals += u32::from(made.intent == MoveIntent::Remove && made.kind == MoveKind::Send);
         self.sortings += u32::from(made.intent == MoveIntent::Sort);
         self.odd_searches += u32::from(made.intent == MoveIntent::SearchOddValue);
     }
