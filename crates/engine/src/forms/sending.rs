@@ -49,7 +49,7 @@ impl<'s, 'a> FormSending<'s, 'a> {
 
     /// It ends early at a failure, or if the form goes away.
     pub fn run(mut self) -> Result<()> {
-        let is_patient = self.is_worth_correcting();
+        let most_corrections = self.most_corrections();
         for attempt in 0.. {
             let Some((before, sender)) = self.fill()? else { return Ok(()) };
             let sending = Action::on(sender, self.chosen.action.gesture.clone());
@@ -62,7 +62,7 @@ impl<'s, 'a> FormSending<'s, 'a> {
                     return Ok(());
                 }
             }
-            if !is_patient || attempt == MOST_CORRECTIONS || !self.correct()? {
+            if attempt == most_corrections || !self.correct()? {
                 break;
             }
         }
@@ -73,16 +73,19 @@ impl<'s, 'a> FormSending<'s, 'a> {
     }
 
     /// Made-up credentials stay wrong, and more attempts could lock an account.
-    fn is_worth_correcting(&mut self) -> bool {
+    fn most_corrections(&mut self) -> usize {
         let snapshot = &self.unsent.snapshot;
         let scope = scope_of(snapshot, self.sender).unwrap_or(self.sender);
         let typed = typed_fields(snapshot, scope);
         let signs_in = typed.clone().count() <= 2 && typed.clone().any(|(_, widget)| widget.is_password());
-        (self.filling.is_valid() || matches!(self.filling, Filling::Odd { .. }))
-            && !signs_in
-            && !(asks_for_old_password(snapshot, scope)
-                && typed.clone().all(|(_, widget)| widget.is_password()))
-            && !self.session.values().has_given_up(self.chosen.form)
+        let changes_password =
+            asks_for_old_password(snapshot, scope) && typed.clone().all(|(_, widget)| widget.is_password());
+        let is_meant = self.filling.is_valid() || matches!(self.filling, Filling::Odd { .. });
+        if !is_meant || signs_in || changes_password || self.session.values().has_given_up(self.chosen.form) {
+            return 0;
+        }
+        // A lone drop-down list, such as the actions above an empty table, leaves little to correct.
+        if typed.count() == 0 && fields(snapshot, scope).count() <= 2 { 1 } else { MOST_CORRECTIONS }
     }
 
     /// Takes a step, and returns whether more may follow.

@@ -13,6 +13,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use itertools::Itertools;
+use statewalk_model::records::says_make;
 use statewalk_model::words::Labels;
 use statewalk_model::{ControlId, ObservedScreen, Route};
 use statewalk_ui::text::mask;
@@ -184,28 +185,17 @@ struct MoveList<'a> {
 
 impl<'a> MoveList<'a> {
     fn on(observed: &'a ObservedScreen) -> Self {
-        let (
-            moves,
-            guesses,
-            selections,
-            drop_zones,
-            has_canvas,
-            has_document,
-            complaints,
-            forms,
-            sent_scopes,
-        ) = Default::default();
         Self {
             observed,
-            moves,
-            guesses,
-            selections,
-            drop_zones,
-            has_canvas,
-            has_document,
-            complaints,
-            forms,
-            sent_scopes,
+            moves: Vec::new(),
+            guesses: 0,
+            selections: 0,
+            drop_zones: Vec::new(),
+            has_canvas: false,
+            has_document: false,
+            complaints: HashMap::new(),
+            forms: HashMap::new(),
+            sent_scopes: HashSet::new(),
         }
     }
 
@@ -292,8 +282,11 @@ impl<'a> MoveList<'a> {
             added.intent = intent;
         }
         if intent == MoveIntent::Make {
-            added.form =
-                Digest::of(&mask(&widget.name)).text(&Route::of(&widget.link).last_words().join("/"));
+            // "Add" in a menu and "Add a book" above a list lead to one form, if their addresses say so.
+            let route = Route::of(&widget.link);
+            let names_form = route.last_words().last().is_some_and(|word| says_make(word));
+            let name = if names_form { String::new() } else { mask(&widget.name) };
+            added.form = Digest::of(&name).text(&route.last_words().join("/"));
         }
         if let Some(situation) = situation {
             (added.id, added.looks) = (added.id.and(situation), added.looks.and(situation));

@@ -231,14 +231,14 @@ impl JobPriorities {
     }
 
     /// What a move is worth as the next part of the worker's job, as a multiple of an untried one. `is_revealed` says
-    /// that the last move brought it up, and `leads_back` that it is a link to an address that has been visited.
+    /// that the last move brought it up. `of_address` is what a link's address promises, and nothing if it has been visited.
     pub fn continuation(
         &self,
         job: &JobInProgress,
         here: &CurrentScreen,
         index: usize,
         is_revealed: bool,
-        leads_back: bool,
+        of_address: Option<f32>,
     ) -> f32 {
         let (each, snapshot) = (&here.moves[index], &here.observed.snapshot);
         let Some(target) = each.action.target else { return 0.0 };
@@ -295,16 +295,15 @@ impl JobPriorities {
         };
         let is_subject =
             |(other, widget): (Handle, &Widget)| widget.says(word) && !here.observed.identity(other).repeats;
+        // The links of a record's page often stand in a list, each in a row of its own.
+        let is_alone = snapshot.enclosing(target, Role::Row).is_none_or(|row| snapshot.span(row).len() == 2);
         let is_own = || {
-            if is_row {
-                here.observed.own_word_at(target) == Some(word)
-            } else {
-                snapshot.iter().any(is_subject)
-            }
+            (is_row && here.observed.own_word_at(target) == Some(word))
+                || ((!is_row || is_alone) && snapshot.iter().any(is_subject))
         };
-        let is_due =
-            leads_on && !leads_back && !self.used_on_records.contains(&each.id.text(word)) && is_own();
-        if is_due { USE_RECORD * each.prior * (1.0 - self.sameness_of_records) } else { 0.0 }
+        let is_due = leads_on && !self.used_on_records.contains(&each.id.text(word)) && is_own();
+        let novelty = |promise: f32| (1.0 - self.sameness_of_records).max(promise.powi(2));
+        of_address.filter(|_| is_due).map_or(0.0, |promise| USE_RECORD * each.prior * novelty(promise))
     }
 
     /// Of the rows that offer one move, the highest is taken. The first record of a kind has had most done to it, and

@@ -71,7 +71,8 @@ impl GuidedStrategy {
         score =
             score.max(self.score_for_reading_menu(here, index)).max(self.score_for_menu_items(here, index));
         let leads_back = self.graph.has_visited(each.link(&here.observed.snapshot));
-        let continuation = self.jobs.continuation(&self.current.job, here, index, is_revealed, leads_back);
+        let of_address = (!leads_back).then(|| self.address_stats.promise(&screen_move.address_parts));
+        let continuation = self.jobs.continuation(&self.current.job, here, index, is_revealed, of_address);
         score = score.max(UNTRIED * continuation * self.focus_factor(screen_move));
         // What has just appeared may be gone after any other move.
         let is_menu_item =
