@@ -7,12 +7,14 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use statewalk_model::ObservedScreen;
-use statewalk_ui::{Action, Step, ValueClass};
+use statewalk_ui::{Action, Step, ValueClass, in_place_of};
 
 use crate::{Observation, PathStep, Result, Session};
 
 /// A widget that is drawn anew between the look and the press is gone, but its successor is not.
 const MOST_PRESSES: usize = 2;
+/// What is seen after a hang or a crash.
+pub const STOPPED: &str = "the app has stopped";
 
 #[derive(Clone, Copy)]
 pub struct FollowPolicy {
@@ -161,4 +163,18 @@ fn find(
     }
     let action = action.or_else(|| observer.stand_in(&step.exact, &before))?;
     session.allows(&action).then(|| FoundStep { step: step.exact.clone(), action, class: step.class, before })
+}
+
+/// Says why the step cannot be taken on the screen that is shown.
+pub fn hindrance(step: &Step, session: &Session<'_>) -> String {
+    let Some(observed) = session.observed() else { return STOPPED.to_owned() };
+    let missing =
+        step.target.iter().chain(&step.onto).find(|locator| locator.find(&observed.snapshot).is_none());
+    match (missing, step.resolve(&observed.snapshot)) {
+        (Some(locator), _) => in_place_of(locator, &observed.snapshot),
+        (None, Some(action)) if !session.allows(&action) => {
+            "an avoid rule, or the guard of the account, forbids it".to_owned()
+        }
+        _ => "the app does not take it".to_owned(),
+    }
 }

@@ -7,8 +7,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use statewalk_model::words::Labels;
 use statewalk_model::{ControlId, ObservedScreen, only_unfolds};
-use statewalk_ui::{Action, Digest, Gesture, Handle, Locator, Path, Step, ValueClass};
+use statewalk_ui::{Action, Digest, Gesture, Handle, Locator, Path, Step, ValueClass, Widget};
+
+use crate::moves::{MoveIntent, intent_of_press};
 
 #[derive(Clone)]
 pub struct HistoryStep {
@@ -17,6 +20,8 @@ pub struct HistoryStep {
     pub class: ValueClass,
     /// Whether the server may have kept something of it.
     pub wrote: bool,
+    /// Whether it loaded a new page.
+    pub loaded: bool,
 }
 
 /// A step of a path that is to be followed.
@@ -59,7 +64,34 @@ impl HistoryStep {
         self.action.target.map(|target| self.before.identity(target).control)
     }
 
-    fn edits(&self) -> bool {
+    pub fn target(&self) -> Option<&Widget> {
+        self.action.target.map(|target| &self.before.snapshot[target])
+    }
+
+    /// The widget that it clicked once.
+    pub fn clicked(&self) -> Option<Handle> {
+        self.action.target.filter(|_| self.action.gesture == Gesture::Click)
+    }
+
+    /// Whether it clicked a control with one of these labels.
+    pub fn clicks(&self, labels: Labels) -> bool {
+        self.clicked().is_some_and(|target| labels.are_in(&self.before.snapshot[target].name))
+    }
+
+    /// The made-up word that it typed.
+    pub fn typed_word(&self) -> Option<&str> {
+        match &self.action.gesture {
+            Gesture::Type { fresh, .. } => fresh.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// What a person would mean by it, if it is a click.
+    pub fn intent(&self) -> MoveIntent {
+        self.clicked().map_or(MoveIntent::Other, |target| intent_of_press(&self.before, target))
+    }
+
+    pub fn edits(&self) -> bool {
         let on_field = self.action.target.is_some_and(|target| self.before.snapshot[target].role.is_field());
         on_field && !matches!(self.action.gesture, Gesture::Key { .. })
     }

@@ -4,13 +4,16 @@
 //! forbids, hides secrets, has the oracles judge each step, and records the step in the trace and the model.
 //!
 //! Three functions build on a session. [`follow`] takes the steps of a path, for replays, shrinking, tests and live
-//! checks alike. [`make_move`] fills a form and sends it. [`probe`] takes the further steps that an oracle asks for.
+//! checks alike. [`make_move`] fills a form and sends it. [`probe`] and [`recheck`] take the further steps that an
+//! oracle asks for. [`Experiments`] bring about the situations in which the oracles can tell whether data is kept.
 
 mod app;
+mod experiments;
 mod follow;
 mod forms;
 mod guard;
 mod history;
+mod lists;
 mod make_move;
 mod moves;
 mod observation;
@@ -25,7 +28,10 @@ mod settings;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use app::{App, EngineError, Launcher, ServerReset};
-pub use follow::{FollowPolicy, FollowResult, FoundStep, ObservedAfter, PathEnd, PathObserver, follow};
+pub use experiments::{Experiment, Experiments};
+pub use follow::{
+    FollowPolicy, FollowResult, FoundStep, ObservedAfter, PathEnd, PathObserver, STOPPED, follow, hindrance,
+};
 pub use forms::{Filling, without_tokens};
 pub use guard::{Guard, forbidden};
 pub use history::{EditScope, HistoryStep, PathStep, StepHistory};
@@ -33,7 +39,7 @@ pub use make_move::make_move;
 pub use moves::{Move, MoveIntent, MoveKind, MoveResult, drop_zones, moves};
 pub use observation::Observation;
 pub use oracles::{CompletedMove, HARMLESS, KnownFailures, Oracle, SameFailure, oracle_of, rank_of};
-pub use probe::{probe, probe_all};
+pub use probe::{probe, probe_all, recheck};
 pub use replay::{
     MOST_PICTURES, ReplayResult, ReplayVerdict, film, needs_moved_clock, new_failures, replay, reproduce,
 };

@@ -35,7 +35,7 @@ fn press_further_keys(session: &mut Session<'_>, keys: KeySequence, result: &mut
     for key in keys {
         let (press, last) = (Action::global(key_press(key)), &result.seen);
         let is_there = session.observed().is_some_and(|now| now.snapshot.window != WindowKind::Native);
-        let has_ended = last.refused || last.loaded || last.has_failed() || session.is_out_of_steps();
+        let has_ended = last.refused || last.loaded || last.ends_move() || session.is_out_of_steps();
         if has_ended || !is_there || !session.allows(&press) {
             break;
         }

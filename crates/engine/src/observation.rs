@@ -9,6 +9,8 @@ pub struct Observation {
     pub failures: Vec<Failure>,
     /// The failures that an `ignore` rule fits. They are not among `failures`.
     pub ignored: Vec<Failure>,
+    /// Whether an oracle suspects a failure, which [`recheck`](crate::recheck()) would settle.
+    pub is_suspect: bool,
     /// Whether no step was taken, because its control was gone, covered, disabled or forbidden.
     pub refused: bool,
     pub is_new_screen: bool,
@@ -74,6 +76,11 @@ impl Observation {
     /// Whether there was any failure, even an ignored one.
     pub fn has_failed(&self) -> bool {
         self.all_failures().next().is_some()
+    }
+
+    /// Whether a move of several steps ends here, so that what is shown can be judged.
+    pub fn ends_move(&self) -> bool {
+        self.has_failed() || self.is_suspect
     }
 }
 

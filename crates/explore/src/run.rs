@@ -3,18 +3,20 @@
 use std::panic::resume_unwind;
 use std::time::{Duration, Instant};
 
-use statewalk_engine::{App, EngineError, Result, Session, SessionMode, lock};
+use statewalk_engine::{App, EngineError, Result, Session, SessionMode, lock, oracle_of};
 use statewalk_store::{RunEnd, TraceWriter};
 use statewalk_ui::Note;
 use statewalk_ui::RunStopReason::{Error, Exhausted, Interrupted, Steps, Time};
 
-use crate::findings::{UnconfirmedFinding, confirm};
+use crate::findings::{Confirmation, UnconfirmedFinding};
 use crate::unusable::why_unusable;
 use crate::workers::{SharedState, Worker, work};
 use crate::{ExploreSettings, PersonRole};
 
 /// The time for confirming after an interrupt.
 const TIME_AFTER_INTERRUPT: Duration = Duration::from_secs(8);
+/// The first replays may take this share of the time for confirming.
+const FIRST_REPLAYS: f32 = 0.6;
 /// How long a step that is under way may go on once the time is up.
 const OVERTIME: Duration = Duration::from_secs(3);
 
@@ -25,7 +27,9 @@ pub enum ExplorePhase {
     Recording,
     /// A person is asked to show how to go on.
     Assisted,
-    /// Replaying and shrinking the finding with this index.
+    /// Replaying the finding with this index for the first time.
+    Replaying(usize),
+    /// Shrinking it, and counting how often it shows.
     Confirming(usize),
 }
 
@@ -175,20 +179,31 @@ fn confirm_all(
 ) -> Result<usize> {
     let time = settings.confirm_time;
     let deadline = Instant::now() + if is_interrupted { time.min(TIME_AFTER_INTERRUPT) } else { time };
-    let mut standing = found.len();
-    for (index, each) in found.iter().enumerate() {
-        let left = deadline.saturating_duration_since(Instant::now());
-        // A mere suspicion does not stand without a replay.
-        if left.is_zero() && !each.is_cut_short {
-            continue;
+    // Most findings need far less than their share of the time, so each may take more.
+    let share_of = |time: Duration, waiting: usize| time.mul_f32((1.5 / waiting as f32).min(1.0));
+    let left = || deadline.saturating_duration_since(Instant::now());
+    let mut confirmations: Vec<_> =
+        found.iter().map(|each| Confirmation::new(each, settings.shrink)).collect();
+    session.in_mode(SessionMode::REPLAYING, |session| {
+        for (index, each) in confirmations.iter_mut().enumerate() {
+            show(ExploreProgress::of(session, ExplorePhase::Replaying(index), found.len()));
+            if !(is_interrupted && left().is_zero()) {
+                each.replay(session, share_of(left().mul_f32(FIRST_REPLAYS), found.len() - index))?;
+            }
         }
-        show(ExploreProgress::of(session, ExplorePhase::Confirming(index), found.len()));
-        // Most findings need far less than their share of the time, so each may take more.
-        let share = left.mul_f32((1.5 / (found.len() - index) as f32).min(1.0));
-        let confirm = |session: &mut Session<'_>| confirm(session, each, share, settings.shrink);
-        if !session.in_mode(SessionMode::REPLAYING, confirm)? {
-            standing -= 1;
+        let mut standing = 0;
+        for (index, each) in confirmations.iter_mut().enumerate() {
+            show(ExploreProgress::of(session, ExplorePhase::Confirming(index), found.len()));
+            let needs_replay = oracle_of(each.found.failure.kind).is_some_and(|oracle| oracle.needs_replay());
+            // A mere suspicion does not stand without a replay.
+            if !left().is_zero() || (each.found.is_cut_short && !each.has_reproduced()) {
+                standing += usize::from(each.finish(session, share_of(left(), found.len() - index))?);
+            } else if needs_replay && !each.has_reproduced() {
+                each.withdraw(session)?;
+            } else {
+                standing += 1;
+            }
         }
-    }
-    Ok(standing)
+        Ok(standing)
+    })
 }

@@ -104,7 +104,7 @@ fn rewritten(
             break;
         }
     }
-    run.probe()?;
+    run.probe(|failure| suite.knows(failure))?;
     let has_failed = run.log.lacks_answer || run.log.failures.iter().any(|failure| !suite.knows(failure));
     // A notice of maintenance may keep a link of the app's.
     let mut found = run.test.steps.iter().filter_map(|each| each.step.target.as_ref());

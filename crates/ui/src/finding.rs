@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use crate::text::one_line;
 use crate::{Path, StackFrame, is_default};
 
 /// The name of a kind of failure, such as `exception`.
@@ -61,7 +62,7 @@ pub struct Failure {
 impl Failure {
     /// The name of its test.
     pub fn title(&self) -> String {
-        format!("{} {}: {}", self.id, self.kind, crate::text::one_line(&self.message, 100))
+        format!("{} {}: {}", self.id, self.kind, one_line(&self.message, 100))
     }
 }
 
@@ -90,12 +91,28 @@ pub struct Finding {
     /// Whether the baseline has it too.
     #[serde(default)]
     pub known: bool,
+    /// Where the last replay ended, if none has shown the failure and that one could not take every step.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub diverged: Option<Divergence>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Divergence {
+    /// The number of the step that could not be taken, from 1.
+    pub step: usize,
+    pub reason: String,
 }
 
 impl Finding {
     /// How reliable the steps are, in words.
     pub fn reliability(&self) -> String {
         let times = format!("reproduced {} of {} times", self.reproduced, self.attempts);
+        if let Some(Divergence { step, reason }) = &self.diverged {
+            return format!(
+                "not reproduced, since its replay stopped at step {step}: {}",
+                one_line(reason, 200)
+            );
+        }
         match self.reset {
             _ if self.attempts == 0 => "not replayed".to_owned(),
             _ if self.needs_data => {

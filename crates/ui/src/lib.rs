@@ -29,7 +29,7 @@ pub use digest::Digest;
 pub use driver::{ActionResult, Cancel, Cookie, Driver, DriverError, PersonActivity};
 pub use expectation::{Expectation, WidgetFlag, heading, in_place_of};
 pub use film::{Filmstrip, FilmstripFrame, WidgetOutline};
-pub use finding::{Failure, FailureKind, Finding, Note, ResetKind};
+pub use finding::{Divergence, Failure, FailureKind, Finding, Note, ResetKind};
 pub use locator::{Locator, NthMatch, Pattern, row_texts};
 pub use outcome::{FailedStep, Mismatch, TestOutcome};
 pub use selector::{ElementInfo, Selector, SelectorKind, SelectorQuery, TranscribedStep};

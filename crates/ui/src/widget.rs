@@ -199,6 +199,12 @@ pub struct Widget {
     /// Whether it stands in the header of a table's column.
     #[serde(skip_serializing_if = "is_default")]
     pub heads_column: bool,
+    /// Whether its text is marked up as code, and so is quoted and not said.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_code: bool,
+    /// For a form or a dialog: the name of a button that is drawn below its edge, where no scrolling leads.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cut_off: String,
     /// Whether it was seen to change with no action.
     #[serde(skip_serializing_if = "is_default")]
     pub volatile: bool,

@@ -38,7 +38,7 @@ const MODULES: &[linker::ScriptModule<'_>] = modules! {
     "core/widgets.js",
     "input/bridge.js", "input/file_pickers.js", "input/recorder.js", "input/targeting.js",
     "reading/aria.js", "reading/selectors.js", "reading/text.js",
-    "snapshot/editors.js", "snapshot/hover.js", "snapshot/keywords.js", "snapshot/layers.js",
+    "snapshot/cut_off.js", "snapshot/editors.js", "snapshot/hover.js", "snapshot/keywords.js", "snapshot/layers.js",
     "snapshot/listeners.js", "snapshot/markup.js", "snapshot/names.js", "snapshot/parts.js",
     "snapshot/rare_gestures.js", "snapshot/roles.js", "snapshot/shortcuts.js", "snapshot/snapshot.js",
     "snapshot/walk.js",

@@ -1,10 +1,12 @@
 //! Which fields belong to a button. `filling` says what is still to be done to them before it is pressed, `values` what
-//! is typed, and `sending` takes the steps until the app accepts the form.
+//! is typed, and `sending` takes the steps until the app accepts the form. `sent` reads from the history what a form held
+//! when it was sent.
 
 mod filling;
 mod pickers;
 mod repairs;
 mod sending;
+mod sent;
 pub mod values;
 
 use statewalk_model::records::own_words;
@@ -17,6 +19,7 @@ use statewalk_ui::{Abilities, Field, Handle, Role, Snapshot, Widget, WindowKind}
 use crate::wording;
 pub use filling::{Filling, TickedRows, is_required};
 pub use sending::FormSending;
+pub use sent::{FieldValue, SentField, SentForm, field_key, kept_fields, only_looks, saves};
 pub use values::{FormValues, without_tokens};
 
 wording!(
@@ -50,7 +53,7 @@ pub fn says_send(name: &str) -> bool {
     SENDS.is_match(name) || (is_terse() && in_other_words())
 }
 
-fn leaves_form(name: &str) -> bool {
+pub fn leaves_form(name: &str) -> bool {
     LEAVES_FORM.is_match(name) || (!name.contains(' ') && Meanings::of(name).intersects(BACK_OUT | DELETE))
 }
 

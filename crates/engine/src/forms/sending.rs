@@ -94,7 +94,7 @@ impl<'s, 'a> FormSending<'s, 'a> {
             return Ok(false);
         }
         self.result.add_step(self.session.act_unguarded(action, class)?);
-        Ok(!self.result.seen.has_failed() && self.session.observed().is_some())
+        Ok(!self.result.seen.ends_move() && self.session.observed().is_some())
     }
 
     /// The screen that is shown, with the form's sender on it. Another tab gives the sender another key.
@@ -116,7 +116,7 @@ impl<'s, 'a> FormSending<'s, 'a> {
 
     /// Returns the screen and the sender once nothing is left to fill in.
     fn fill(&mut self) -> Result<Option<(Arc<ObservedScreen>, Handle)>> {
-        while !self.result.seen.has_failed()
+        while !self.result.seen.ends_move()
             && let Some((observed, sender)) = self.find_form()
         {
             let guard = Guard::new(&observed.snapshot, self.session.settings());
@@ -232,7 +232,7 @@ impl<'s, 'a> FormSending<'s, 'a> {
         {
             return Ok(true);
         }
-        let Some(form) = self.refused_form().filter(|_| !self.result.seen.has_failed()) else {
+        let Some(form) = self.refused_form().filter(|_| !self.result.seen.ends_move()) else {
             return Ok(false);
         };
         let (observed, mut blamed) = (&form.observed, form.blamed_fields());
@@ -292,7 +292,7 @@ impl<'s, 'a> FormSending<'s, 'a> {
         self.corrections.fills_optional = fills_optional;
         let was_open = |name: &String| open_tabs(&self.unsent.snapshot).any(|tab| tab == name);
         if self.opened.len() > opened
-            && !self.result.seen.has_failed()
+            && !self.result.seen.ends_move()
             && let Some((click, _)) = self.hidden_part(was_open)
         {
             self.act(&click, ValueClass::Valid)?;
@@ -309,7 +309,7 @@ impl<'s, 'a> FormSending<'s, 'a> {
     }
 }
 
-fn tells_of_success(unsent: &Snapshot, shown: &Snapshot) -> bool {
+pub fn tells_of_success(unsent: &Snapshot, shown: &Snapshot) -> bool {
     let is_new = |text: &Widget| unsent.widgets().iter().all(|known| known.name != text.name);
     shown
         .widgets()

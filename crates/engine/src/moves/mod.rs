@@ -27,7 +27,7 @@ use crate::{Observation, wording};
 pub use gestures::drop_zones;
 use gestures::takes_drawing;
 use intent::PageKind;
-pub use intent::{MoveIntent, language_in_use};
+pub use intent::{MoveIntent, has_address, language_in_use, of_press as intent_of_press};
 pub use key_sequences::{KeySequence, key_press};
 
 wording!(DESTROYS = r"^\W*(delete|remove|clear|empty|discard|reset|start over|cancel|close)\b");
@@ -215,7 +215,7 @@ impl<'a> MoveList<'a> {
             && kind == MoveKind::Ordinary
             && widget.role != Role::Button
             && !(widget.role == Role::Link && widget.name.is_empty());
-        let may_load = widget.submits || intent::has_address(widget);
+        let may_load = widget.submits || has_address(widget);
         let looks = Digest::of(&mask(&widget.name)).text(&mask(&widget.hint)).and(manner).text(&mask(option));
         self.moves.push_mut(Move {
             id: event,

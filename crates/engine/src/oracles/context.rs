@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use statewalk_model::ObservedScreen;
+use statewalk_model::{ObservedScreen, Route};
+use statewalk_ui::text::mask;
 use statewalk_ui::{Action, Failure, Gesture, Locator, Role, Signal, Snapshot};
 
 use super::harmless::RecentRequests;
-use crate::{HistoryStep, Move, Result, Settings};
+use crate::{HistoryStep, Move, Observation, Result, Settings};
 
 /// The step that brought a signal.
 #[derive(Default)]
@@ -57,8 +58,25 @@ pub fn describe_step(snapshot: &Snapshot, action: &Action) -> String {
 pub struct CompletedStep<'s> {
     /// A reset or a wait has none.
     pub taken: Option<&'s HistoryStep>,
+    /// The steps since the reset, with that one.
+    pub history: &'s [HistoryStep],
+    pub seen: &'s Observation,
     pub after: &'s ObservedScreen,
     pub settings: &'s Settings,
+}
+
+impl CompletedStep<'_> {
+    /// Whether it has brought up another page or screen.
+    pub fn has_arrived(&self) -> bool {
+        self.seen.loaded || self.taken.is_some_and(|taken| taken.before.screen != self.after.screen)
+    }
+
+    /// The last words of the screen's route, or the name of its dialog. Failures of one page share it, whatever its data.
+    pub fn place(&self) -> String {
+        let snapshot = &self.after.snapshot;
+        let of_page = || Route::of(&snapshot.url).last_words().join("/");
+        snapshot.modal().map_or_else(of_page, |dialog| mask(&snapshot[dialog].name))
+    }
 }
 
 /// A move that exploring has made.
@@ -82,6 +100,9 @@ pub trait ProbedApp {
 
     /// Makes one of the screen's moves. [`Move::on_screen`] gives a move that reloads, goes back or resizes.
     fn make(&mut self, chosen: &Move) -> Result<()>;
+
+    /// Takes one step, unless the guard forbids it.
+    fn act(&mut self, action: &Action) -> Result<Observation>;
 
     /// Waits for work that earlier steps left running.
     fn wait(&mut self) -> Result<()>;

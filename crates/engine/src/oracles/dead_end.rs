@@ -68,7 +68,7 @@ impl Oracle for DeadEndOracle {
         Some(Box::new(try_to_close_dialog))
     }
 
-    fn may_be_slowness(&self) -> bool {
+    fn needs_replay(&self) -> bool {
         true
     }
 }

@@ -27,7 +27,7 @@ impl Oracle for HangOracle {
         Some(SignalVerdict::Failure(failure))
     }
 
-    fn may_be_slowness(&self) -> bool {
+    fn needs_replay(&self) -> bool {
         true
     }
 }

@@ -6,7 +6,9 @@
 mod context;
 mod failures;
 mod harmless;
+mod mangling;
 mod notes;
+mod suspicion;
 #[cfg(test)]
 mod tests;
 
@@ -19,6 +21,7 @@ pub use context::{CompletedMove, CompletedStep, Probe, ProbedApp, SignalContext,
 pub use failures::{KnownFailures, SameFailure, failure};
 pub use harmless::HARMLESS;
 use harmless::RecentRequests;
+pub use suspicion::Suspicion;
 
 /// Declares each oracle's module, and lists the oracles as they are before any step.
 macro_rules! register {
@@ -38,6 +41,12 @@ register! {
     http::HttpOracle,
     dead_end::DeadEndOracle,
     property::PropertyOracle,
+    lost_data::LostDataOracle,
+    mangled_text::MangledTextOracle,
+    inconsistent::InconsistencyOracle,
+    leaked_text::LeakedTextOracle,
+    layout::LayoutOracle,
+    dead_control::DeadControlOracle,
     console_error::ConsoleErrorOracle,
 }
 
@@ -55,6 +64,11 @@ pub trait Oracle: DynClone + Send + Sync {
 
     /// Judges the screen at which a reset, a step or a wait has ended, after any signing in.
     fn judge_step(&mut self, _step: &CompletedStep<'_>) -> Vec<Failure> {
+        Vec::new()
+    }
+
+    /// Looks at the same screen for failures that raise no error. Each counts only once its recheck has shown it too.
+    fn suspect_step(&mut self, _step: &CompletedStep<'_>) -> Vec<Suspicion> {
         Vec::new()
     }
 
@@ -78,8 +92,8 @@ pub trait Oracle: DynClone + Send + Sync {
         false
     }
 
-    /// Whether a busy machine can look like this failure. It then counts only if a replay shows it again.
-    fn may_be_slowness(&self) -> bool {
+    /// Whether the failure counts only if a replay shows it again, since a busy machine or another user can look like it.
+    fn needs_replay(&self) -> bool {
         false
     }
 
@@ -166,6 +180,10 @@ impl Oracles {
 
     pub fn judge_step(&mut self, step: &CompletedStep<'_>) -> Vec<Failure> {
         self.all.iter_mut().flat_map(|oracle| oracle.judge_step(step)).collect()
+    }
+
+    pub fn suspect_step(&mut self, step: &CompletedStep<'_>) -> Vec<Suspicion> {
+        self.all.iter_mut().flat_map(|oracle| oracle.suspect_step(step)).collect()
     }
 
     pub fn suspected(&mut self, made: &CompletedMove<'_>) -> Vec<FailureKind> {

@@ -23,13 +23,19 @@ pub fn film(session: &mut Session<'_>, finding: &Finding) -> Result<()> {
         first_pictured: finding.steps.len().saturating_sub(MOST_PICTURES),
     };
     let (opened, sign_in) = session.reset_and_transcribe()?;
+    let mut suspected = None;
     if !observer.seeker.is_in(&opened) {
         let end = follow(session, &PathStep::all(&finding.steps), policy, &mut observer)?;
+        // A recheck may leave the screen that shows the failure.
+        if let Some(widget) = session.suspicions.widget_of(&finding.failure) {
+            let outline = widget.and_then(|widget| session.outline(widget));
+            suspected = Some(FilmstripFrame { outline, ..observer.still(session, None)? });
+        }
         if observer.seeker.verdict(session, end)? != ReplayVerdict::Reproduced {
             return Ok(());
         }
     }
-    let last = observer.still(session, None)?;
+    let last = suspected.map_or_else(|| observer.still(session, None), Ok)?;
     observer.stills.push(last);
     let film = Filmstrip { id: finding.failure.id.clone(), sign_in, stills: observer.stills };
     session.recorder().write(|writer| writer.film(film))

@@ -9,7 +9,7 @@ use statewalk_ui::{Failure, Finding, Step};
 use crate::follow::{FollowPolicy, FollowResult, ObservedAfter, PathEnd, PathObserver, follow};
 use crate::{
     App, Observation, PathStep, Result, SameFailure, SeenFailure, Session, SessionMode, Settings, oracle_of,
-    probe,
+    probe, recheck,
 };
 
 pub use film::{MOST_PICTURES, film};
@@ -114,7 +114,7 @@ pub fn new_failures(
     let mut confirmed = Vec::new();
     for seen in reportable_failures(session, is_known) {
         let SeenFailure { failure, steps } = &seen;
-        let is_real = if oracle_of(failure.kind).is_some_and(|oracle| oracle.may_be_slowness()) {
+        let is_real = if oracle_of(failure.kind).is_some_and(|oracle| oracle.needs_replay()) {
             let mode = SessionMode { signs_in_again: true, ..session.mode() };
             let path = PathStep::all(steps);
             session.in_mode(mode, |session| reproduce(session, &path, failure, FollowPolicy::REPLAY))?
@@ -163,13 +163,20 @@ impl<'f> FailureSeeker<'f> {
         let late = match end {
             PathEnd::Stopped => return Ok(ReplayVerdict::Reproduced),
             PathEnd::Diverged(index) => return Ok(ReplayVerdict::Diverged(index)),
-            PathEnd::Completed => match probe(session, self.failure.kind)? {
-                None if self.policy.waits => session.wait()?,
-                probed => probed,
-            },
+            PathEnd::Completed => self.after_last_step(session)?,
         };
         let shows_late = late.is_some_and(|seen| self.is_in(&seen));
         Ok(if shows_late { ReplayVerdict::Reproduced } else { ReplayVerdict::Fixed })
+    }
+
+    fn after_last_step(&self, session: &mut Session<'_>) -> Result<Option<Observation>> {
+        if let Some(rechecked) = recheck(session, Some(self.failure))? {
+            return Ok(Some(rechecked));
+        }
+        match probe(session, self.failure.kind)? {
+            None if self.policy.waits => session.wait(),
+            probed => Ok(probed),
+        }
     }
 }
 
@@ -198,8 +205,17 @@ mod tests {
         let needed = |reproduced, attempts| {
             let failure = crate::oracles::failure(FailureKind::EXCEPTION, String::new(), "");
             let (steps, reset) = (Vec::new(), ResetKind::Client);
-            let (needs_data, known) = (false, false);
-            attempts_needed(&Finding { failure, steps, reproduced, attempts, reset, needs_data, known })
+            let (needs_data, known, diverged) = (false, false, None);
+            attempts_needed(&Finding {
+                failure,
+                steps,
+                reproduced,
+                attempts,
+                reset,
+                needs_data,
+                known,
+                diverged,
+            })
         };
         // After 3 of 3, five misses in a row have a chance of 1 in 126. After 1 of 8, n have 72 in (8 + n)(9 + n).
         assert_eq!((needed(3, 3), needed(1, 8)), (5, 77));

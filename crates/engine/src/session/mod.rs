@@ -10,6 +10,7 @@ mod recorder;
 mod sign_in;
 mod sign_in_form;
 mod stepper;
+mod suspicions;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
@@ -35,6 +36,7 @@ use recorder::TraceRecorder;
 use sign_in::SignIn;
 use stepper::Stepper;
 pub use stepper::{SessionMode, SessionStatus};
+use suspicions::Suspicions;
 
 /// A failure, and the steps after which the session first saw it.
 #[derive(Clone, Debug)]
@@ -53,6 +55,7 @@ pub struct Session<'a> {
     /// Whether the server has been restored since the app was last opened.
     is_restored: bool,
     seen_failures: Vec<SeenFailure>,
+    pub(crate) suspicions: Suspicions,
 }
 
 impl<'a> Session<'a> {
@@ -77,6 +80,7 @@ impl<'a> Session<'a> {
             new_words: Vec::new(),
             is_restored: false,
             seen_failures: Vec::new(),
+            suspicions: Suspicions::default(),
         }
     }
 
@@ -106,6 +110,7 @@ impl<'a> Session<'a> {
         let kind = if std::mem::take(&mut self.is_restored) { ResetKind::Server } else { ResetKind::Client };
         (self.history, self.new_words) = Default::default();
         self.stepper.begin_episode();
+        self.suspicions.begin_episode();
         let seen = opening::open_app(&mut self.stepper, &mut self.sign_in, kind)?;
         let seen = self.complete(seen, None);
         Ok(self.remember_failures(seen))
@@ -126,9 +131,13 @@ impl<'a> Session<'a> {
         let mut seen = self.stepper.perform(action, action, class, self.mode().purpose)?;
         self.sign_in_if_mode_asks(&mut seen)?;
         let taken = match before {
-            Some(before) if !seen.refused => {
-                Some(HistoryStep { before, action: action.clone(), class, wrote: seen.wrote })
-            }
+            Some(before) if !seen.refused => Some(HistoryStep {
+                before,
+                action: action.clone(),
+                class,
+                wrote: seen.wrote,
+                loaded: seen.loaded,
+            }),
             _ => None,
         };
         Ok(self.complete(seen, taken))
@@ -180,8 +189,16 @@ impl<'a> Session<'a> {
         self.history.0.extend(taken);
         if let Some(observed) = self.observed() {
             let taken = if has_stepped { self.history.0.last() } else { None };
-            let step = CompletedStep { taken, after: &observed, settings: self.settings() };
-            seen.failures.extend(self.stepper.oracles.judge_step(&step));
+            let (history, settings) = (&self.history.0, self.settings());
+            let step = CompletedStep { taken, history, seen: &seen, after: &observed, settings };
+            let (failures, mut suspicions) =
+                (self.stepper.oracles.judge_step(&step), self.stepper.oracles.suspect_step(&step));
+            seen.failures.extend(failures);
+            // What an error has left behind is no failure of its own, and neither is what needs the network.
+            if !seen.failures.is_empty() || seen.signed_in || self.status().is_offline {
+                suspicions.clear();
+            }
+            seen.is_suspect = self.suspicions.replace(suspicions, self.history.len());
             let mut recorder = self.recorder();
             if self.shares_data() && recorder.has_trace() {
                 recorder.provenance.record(&self.history, has_stepped, &observed, seen.failures.is_empty());

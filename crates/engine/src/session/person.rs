@@ -64,8 +64,8 @@ pub fn watch(stepper: &mut Stepper<'_>) -> Result<(PersonTurn, Observation, Opti
             let purpose = if is_sign_in(&before.snapshot, &action) { StepPurpose::SignIn } else { usual };
             let cause = ObservationCause::Act { action: action.clone(), class };
             let seen = stepper.observe(Ok(()), cause, purpose)?;
-            let wrote = seen.wrote;
-            (PersonTurn::Stepped, seen, Some(HistoryStep { before, action, class, wrote }))
+            let Observation { wrote, loaded, .. } = seen;
+            (PersonTurn::Stepped, seen, Some(HistoryStep { before, action, class, wrote, loaded }))
         }
     };
     Ok((if stepper.observed.is_some() { turn } else { PersonTurn::Left }, seen, taken))

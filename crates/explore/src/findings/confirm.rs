@@ -1,14 +1,14 @@
-//! Shrinks the path to a failure, and replays it to count how often the failure shows.
+//! Replays a failure, shrinks the path to it, and counts how often the failure shows.
 
 use std::time::{Duration, Instant};
 
 use statewalk_engine::{
     FollowPolicy, MOST_PICTURES, PathStep, ReplayVerdict, Result, Session, SessionMode, StepHistory, film,
-    needs_moved_clock, oracle_of, reproduce,
+    hindrance, needs_moved_clock, oracle_of, reproduce,
 };
-use statewalk_ui::{Finding, Note};
+use statewalk_ui::{Divergence, Finding, Note};
 
-use super::shrink::Shrinker;
+use super::shrink::{Shrinker, ShrinkerMemory};
 use super::unconfirmed::{UnconfirmedFinding, path_of};
 
 const ATTEMPTS: u32 = 3;
@@ -17,108 +17,154 @@ const FLAKY_ATTEMPTS: u32 = 8;
 /// The time for shrinking and counting a failure that each replay has to wait for.
 const SLOW_TIME: Duration = Duration::from_secs(10);
 
-/// Writes the finding again as it proves to be, and returns whether it stands. A replay that is under way when `time`
-/// is up is finished.
-pub fn confirm(
-    session: &mut Session<'_>,
-    found: &UnconfirmedFinding,
-    time: Duration,
+/// The work on one failure. All failures get their first replay before any is shrunk.
+pub struct Confirmation<'f> {
+    pub found: &'f UnconfirmedFinding,
     shrinks: bool,
-) -> Result<bool> {
-    let time = if found.is_slow { time.min(SLOW_TIME) } else { time };
-    let (began, failure) = (Instant::now(), &found.failure);
-    let (mut finding, mut shrunk) = (found.as_finding(session), None);
-    if shrinks {
-        let deadline = began + time.mul_f32(0.75);
-        shrunk = session
-            .in_mode(SessionMode::SHRINKING, |session| shrink(session, found, deadline, &mut finding))?;
+    /// The steps of a replay that has shown the failure.
+    failing: Option<StepHistory>,
+    memory: ShrinkerMemory,
+}
+
+impl<'f> Confirmation<'f> {
+    pub fn new(found: &'f UnconfirmedFinding, shrinks: bool) -> Self {
+        Self { found, shrinks, failing: None, memory: ShrinkerMemory::default() }
     }
-    finding.steps = path_of(session, shrunk.as_ref().unwrap_or(&found.histories[0]), false);
-    let mut diverged = count_replays(session, &mut finding, began + time)?;
-    // Names may hold data that is new with every load.
-    if let (Some(shrunk), true, 0) = (&shrunk, diverged, finding.reproduced) {
-        let mut loose = Finding { steps: path_of(session, shrunk, true), attempts: 0, ..finding.clone() };
-        diverged = count_replays(session, &mut loose, began + time)?;
-        if loose.reproduced > 0 {
-            finding = loose;
+
+    pub fn has_reproduced(&self) -> bool {
+        self.failing.is_some()
+    }
+
+    fn limited(&self, time: Duration) -> Duration {
+        if self.found.is_slow { time.min(SLOW_TIME) } else { time }
+    }
+
+    /// Looks for steps that show the failure again, and writes the finding with them.
+    pub fn replay(&mut self, session: &mut Session<'_>, time: Duration) -> Result<()> {
+        if !self.shrinks {
+            return Ok(());
         }
+        let deadline = Instant::now() + self.limited(time);
+        self.failing = session.in_mode(SessionMode::SHRINKING, |session| {
+            Shrinker::new(session, &self.found.failure, &mut self.memory, deadline)
+                .reproduce(&self.found.histories)
+        })?;
+        let Some(failing) = &self.failing else { return Ok(()) };
+        let steps = path_of(session, failing, false);
+        let needs_data =
+            !session.restores_server() && session.recorder().provenance.lacking(failing).is_some();
+        let finding =
+            Finding { steps, reproduced: 1, attempts: 1, needs_data, ..self.found.as_finding(session) };
+        session.recorder().write(|writer| writer.finding(&finding))
     }
-    if shrunk.is_none() && finding.reproduced == 0 && is_false_alarm(session, found, &finding, diverged)? {
+
+    /// Writes the finding again as it proves to be, and returns whether it stands. A replay that is under way when
+    /// `time` is up is finished.
+    pub fn finish(&mut self, session: &mut Session<'_>, time: Duration) -> Result<bool> {
+        let (found, time, began) = (self.found, self.limited(time), Instant::now());
+        let (mut finding, mut shrunk) = (found.as_finding(session), None);
+        if self.shrinks {
+            let deadline = began + time.mul_f32(0.7);
+            shrunk = session
+                .in_mode(SessionMode::SHRINKING, |session| self.shrink(session, deadline, &mut finding))?;
+        }
+        finding.steps = path_of(session, shrunk.as_ref().unwrap_or(&found.histories[0]), false);
+        let deadline = began + time.mul_f32(0.9);
+        count_replays(session, &mut finding, deadline)?;
+        // Names may hold data that is new with every load.
+        if let (Some(shrunk), Some(_)) = (&shrunk, &finding.diverged) {
+            let mut loose = Finding { steps: path_of(session, shrunk, true), attempts: 0, ..finding.clone() };
+            count_replays(session, &mut loose, deadline)?;
+            if loose.reproduced > 0 {
+                finding = loose;
+            }
+        }
+        if shrunk.is_none() && finding.reproduced == 0 && is_false_alarm(session, found, &finding)? {
+            return self.withdraw(session).map(|()| false);
+        }
+        session.recorder().write(|writer| writer.finding(&finding))?;
+        let has_time = finding.steps.len() <= MOST_PICTURES || began.elapsed() < time;
+        if finding.reproduced > 0 && has_time && !found.is_slow {
+            film(session, &finding)?;
+        }
+        Ok(true)
+    }
+
+    pub fn withdraw(&self, session: &Session<'_>) -> Result<()> {
+        let failure = &self.found.failure;
         session.recorder().write(|writer| writer.withdraw(&failure.id))?;
-        if !found.is_cut_short {
-            let message = format!("Seen once, and not on replay: {}", failure.message);
-            session.note(Note::new("unconfirmed", message))?;
+        if self.found.is_cut_short {
+            return Ok(());
         }
-        return Ok(false);
+        session.note(Note::new("unconfirmed", format!("Seen once, and not on replay: {}", failure.message)))
     }
-    session.recorder().write(|writer| writer.finding(&finding))?;
-    let has_time = finding.steps.len() <= MOST_PICTURES || began.elapsed() < time;
-    if finding.reproduced > 0 && has_time && !found.is_slow {
-        film(session, &finding)?;
+
+    /// Returns the shortest history that shows the failure, if any does. The finding is marked if that history may work
+    /// only with what exploring left on the server.
+    fn shrink(
+        &mut self,
+        session: &mut Session<'_>,
+        deadline: Instant,
+        finding: &mut Finding,
+    ) -> Result<Option<StepHistory>> {
+        let (found, shares_data, restores_server) =
+            (self.found, session.shares_data(), session.restores_server());
+        let mut shrinker = Shrinker::new(session, &found.failure, &mut self.memory, deadline);
+        let mut failing = match self.failing.clone() {
+            None => shrinker.reproduce(&found.histories)?,
+            failing => failing,
+        };
+        // Another worker may have made its data, which a reset of the server takes away.
+        if failing.is_none() && shares_data && restores_server {
+            let first = &found.histories[0];
+            failing =
+                match shrinker.with_its_data(first.clone())?.filter(|history| history.len() > first.len()) {
+                    None => shrinker.after_any_write(first, found.writes)?,
+                    complete => complete,
+                };
+        }
+        let Some(failing) = failing else { return Ok(None) };
+        let shortest = shrinker.shrink(failing)?;
+        if restores_server {
+            return Ok(Some(shortest));
+        }
+        let mut complete = None;
+        if let Some(history) = shrinker.with_its_data(shortest.clone())? {
+            let history = shrinker.shrink(history)?;
+            complete = shrinker.after_suspects(history, &found.suspected_writes)?;
+        }
+        finding.needs_data = complete.is_none();
+        Ok(complete.or(Some(shortest)))
     }
-    Ok(true)
 }
 
 /// Whether a failure that no replay has shown may have come from the machine, or from statewalk itself.
-fn is_false_alarm(
-    session: &mut Session<'_>,
-    found: &UnconfirmedFinding,
-    finding: &Finding,
-    diverged: bool,
-) -> Result<bool> {
+fn is_false_alarm(session: &mut Session<'_>, found: &UnconfirmedFinding, finding: &Finding) -> Result<bool> {
     let Some(oracle) = oracle_of(found.failure.kind) else { return Ok(false) };
     // A timer that fired early may have overtaken work that no driver sees.
-    let may_be_moved_clock = found.moved_clock && !diverged && !oracle.judges_server();
-    Ok(oracle.may_be_slowness()
+    let may_be_moved_clock = found.moved_clock && finding.diverged.is_none() && !oracle.judges_server();
+    Ok(oracle.needs_replay()
         || may_be_moved_clock
         || needs_moved_clock(session, &finding.steps, &found.failure)?)
 }
 
-/// Returns the shortest history that shows the failure, if any does. The finding is marked if that history may work
-/// only with what exploring left on the server.
-fn shrink(
-    session: &mut Session<'_>,
-    found: &UnconfirmedFinding,
-    deadline: Instant,
-    finding: &mut Finding,
-) -> Result<Option<StepHistory>> {
-    let (shares_data, restores_server) = (session.shares_data(), session.restores_server());
-    let mut shrinker = Shrinker::new(session, &found.failure, deadline);
-    let mut failing = shrinker.reproduce(&found.histories)?;
-    // Another worker may have made its data, which a reset of the server takes away.
-    if failing.is_none() && shares_data && restores_server {
-        let first = &found.histories[0];
-        failing = match shrinker.with_its_data(first.clone())?.filter(|history| history.len() > first.len()) {
-            None => shrinker.after_any_write(first, found.writes)?,
-            complete => complete,
-        };
-    }
-    let Some(failing) = failing else { return Ok(None) };
-    let shortest = shrinker.shrink(failing)?;
-    if restores_server {
-        return Ok(Some(shortest));
-    }
-    let mut complete = None;
-    if let Some(history) = shrinker.with_its_data(shortest.clone())? {
-        let history = shrinker.shrink(history)?;
-        complete = shrinker.after_suspects(history, &found.suspected_writes)?;
-    }
-    finding.needs_data = complete.is_none();
-    Ok(complete.or(Some(shortest)))
-}
-
-/// Replays the finding's steps and counts. Returns whether the last attempt diverged.
-fn count_replays(session: &mut Session<'_>, finding: &mut Finding, deadline: Instant) -> Result<bool> {
+/// Replays the finding's steps and counts.
+fn count_replays(session: &mut Session<'_>, finding: &mut Finding, deadline: Instant) -> Result<()> {
     let path = PathStep::all(&finding.steps);
     loop {
         let verdict = reproduce(session, &path, &finding.failure, FollowPolicy::REPLAY)?;
         finding.attempts += 1;
         finding.reproduced += u32::from(verdict == ReplayVerdict::Reproduced);
-        let diverged = matches!(verdict, ReplayVerdict::Diverged(_));
-        let is_steady = finding.reproduced == finding.attempts || (diverged && finding.reproduced == 0);
+        finding.diverged = match verdict {
+            ReplayVerdict::Diverged(index) if finding.reproduced == 0 => {
+                Some(Divergence { step: index + 1, reason: hindrance(&finding.steps[index], session) })
+            }
+            _ => None,
+        };
+        let is_steady = finding.reproduced == finding.attempts || finding.diverged.is_some();
         let needed = if is_steady { ATTEMPTS } else { FLAKY_ATTEMPTS };
         if finding.attempts >= needed || Instant::now() > deadline {
-            return Ok(diverged);
+            return Ok(());
         }
     }
 }

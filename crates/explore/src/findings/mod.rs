@@ -4,5 +4,5 @@ mod confirm;
 mod shrink;
 mod unconfirmed;
 
-pub use confirm::confirm;
+pub use confirm::Confirmation;
 pub use unconfirmed::UnconfirmedFinding;

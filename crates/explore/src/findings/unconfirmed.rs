@@ -56,6 +56,7 @@ impl UnconfirmedFinding {
             reset: if session.restores_server() { ResetKind::Server } else { ResetKind::Client },
             needs_data: false,
             known: session.settings().is_known(&self.failure),
+            diverged: None,
         }
     }
 }

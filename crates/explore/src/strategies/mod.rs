@@ -76,6 +76,12 @@ pub trait Strategy: Send {
     /// Takes in a screen that came with no move.
     fn look_again(&mut self, worker: usize, now: Option<AvailableMoves>);
 
+    /// The moves of the worker's screen, if the strategy can now spare it for an experiment. Those have had `spent` steps.
+    /// The strategies from the literature never do, so that they stay as they were published.
+    fn moves_for_experiment(&self, _worker: usize, _spent: usize) -> Option<&[Move]> {
+        None
+    }
+
     /// Whether the last few moves were all repeats.
     fn is_stalled(&self) -> bool {
         false

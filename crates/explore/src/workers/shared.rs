@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, OnceLock, RwLock};
 
-use statewalk_engine::{Observation, Result, SameFailure, Session, lock};
+use statewalk_engine::{Experiments, Observation, Result, SameFailure, Session, lock};
 use statewalk_ui::{Failure, Note, RunStopReason};
 
 use crate::ExploreSettings;
@@ -12,6 +12,7 @@ use crate::strategies::{self, Strategy};
 pub struct SharedState<'a> {
     pub settings: &'a ExploreSettings,
     pub strategy: Mutex<Box<dyn Strategy>>,
+    pub experiments: Mutex<Experiments>,
     pub findings: Mutex<Vec<UnconfirmedFinding>>,
     /// How often the server has been restored. A worker holds this for reading while it uses the app, so the one that
     /// restores the server, and holds it for writing, is alone.
@@ -24,6 +25,7 @@ impl<'a> SharedState<'a> {
         Self {
             settings,
             strategy: Mutex::new(strategies::make(settings)),
+            experiments: Mutex::default(),
             findings: Mutex::default(),
             server_restores: RwLock::default(),
             stop: OnceLock::new(),

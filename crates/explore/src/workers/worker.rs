@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use statewalk_engine::{
     CompletedMove, FollowPolicy, Guard, Move, MoveResult, Observation, PathStep, ReplayVerdict, Result,
-    Session, SessionMode, lock, make_move, moves, probe, reproduce,
+    Session, SessionMode, lock, make_move, moves, probe, recheck, reproduce,
 };
 use statewalk_model::ScreenId;
 use statewalk_ui::text::without_origin;
@@ -129,6 +129,9 @@ impl<'a> Worker<'a> {
             return Ok(false);
         }
         self.wait_if_stalled()?;
+        if self.recheck()? || self.experiment()? {
+            return Ok(true);
+        }
         let choice = self.strategy().choose(self.number(), self.session.history().len());
         match choice {
             StrategyChoice::Move(chosen) => self.make(&chosen)?,
@@ -151,6 +154,31 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
+    /// Settles what an oracle suspects of the screen that is shown. Returns whether any did.
+    fn recheck(&mut self) -> Result<bool> {
+        let Some(seen) = recheck(&mut self.session, None)? else { return Ok(false) };
+        if seen.has_failed() {
+            // The history no longer holds all that was done.
+            self.episode_restores = None;
+            return self.add_failures(&seen).map(|()| true);
+        }
+        self.look_again().map(|()| true)
+    }
+
+    /// Makes an experiment, if one is due here and the strategy can spare the steps. Returns whether it did.
+    fn experiment(&mut self) -> Result<bool> {
+        let experiment = {
+            let (strategy, mut experiments) = (self.strategy(), lock(&self.shared.experiments));
+            let moves = strategy.moves_for_experiment(self.number(), experiments.steps);
+            moves.and_then(|moves| experiments.next(&self.session, moves))
+        };
+        let Some(experiment) = experiment else { return Ok(false) };
+        let result = experiment.run(&mut self.session)?;
+        lock(&self.shared.experiments).steps += result.steps as usize;
+        self.look_again()?;
+        self.add_failures(&result.seen).map(|()| true)
+    }
+
     fn make(&mut self, made: &Move) -> Result<()> {
         let before = self.session.observed();
         let result = make_move(&mut self.session, made)?;
@@ -159,6 +187,7 @@ impl<'a> Worker<'a> {
         if let (Some(before), Some(now)) = (&before, &now) {
             let completed = CompletedMove { before, made, after: &now.observed, next_moves: &now.moves };
             suspected = self.session.suspected_failures(&completed);
+            lock(&self.shared.experiments).learn(&completed, &result);
         }
         self.strategy().learn(self.number(), &result, now);
         self.add_failures(&result.seen)?;

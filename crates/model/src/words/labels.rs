@@ -36,6 +36,10 @@ bitflags::bitflags! {
         const PERSON_NAME = 1 << 21;
         const SUCCESS = 1 << 22;
         const EXPORT = 1 << 23;
+        const CANCEL = 1 << 24;
+        const UNDO = 1 << 25;
+        const DUPLICATE = 1 << 26;
+        const LOADING = 1 << 27;
     }
 }
 

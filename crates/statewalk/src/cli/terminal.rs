@@ -132,9 +132,8 @@ fn describe_exploring(progress: ExploreProgress) -> String {
         ExplorePhase::Exploring => {
             format!("{steps} ({speed:.0} a second), {screens}, {}", count(findings, "finding"))
         }
-        ExplorePhase::Confirming(index) => {
-            format!("replaying and shortening finding {} of {findings}", index + 1)
-        }
+        ExplorePhase::Replaying(index) => format!("replaying finding {} of {findings}", index + 1),
+        ExplorePhase::Confirming(index) => format!("shortening finding {} of {findings}", index + 1),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
-use statewalk_engine::{Result, Session};
+use statewalk_engine::{Result, SameFailure, Session};
 use statewalk_model::ObservedScreen;
 use statewalk_ui::text::mask;
 use statewalk_ui::{Expectation, Pattern, Role, Test};
@@ -82,7 +82,8 @@ pub fn keep_stable(
                 unstable.extend(pairs.flat_map(|(before, now)| differing_texts(before, now)));
             }
             candidate.row_texts = shown;
-            run.probe()?;
+            let met = run.session.seen_failures().to_vec();
+            run.probe(|failure| met.iter().any(|met| met.failure.is_same(failure)))?;
             let test = candidate.purpose.trim(run.finish());
             candidate.is_steady = test == candidate.test;
             candidate.test = test;

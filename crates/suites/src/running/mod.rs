@@ -6,15 +6,12 @@ use std::sync::Mutex;
 use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
-use statewalk_engine::{KnownFailures, Launcher, Result, Session, needs_moved_clock};
+use statewalk_engine::{KnownFailures, Launcher, Result, STOPPED, Session, hindrance, needs_moved_clock};
 use statewalk_ui::{
     CodeCoverage, Expectation, FailedStep, Failure, Mismatch, Step, Suite, Test, TestOutcome, WidgetOutline,
-    in_place_of,
 };
 
 pub use test_run::TestRun;
-
-const STOPPED: &str = "the app has stopped";
 
 /// The tests that were run, in the suite's order.
 #[derive(Default)]
@@ -143,7 +140,7 @@ fn outcome(mut run: TestRun<'_, '_>, suite: &Suite, began: Instant, suspect: usi
         let has_failed = !unmet.is_empty() || !failures.is_empty();
         let screenshot = if has_failed { run.session.screenshot() } else { None };
         if failures.is_empty() && (has_failed || steps == last) {
-            run.probe()?;
+            run.probe(|failure| suite.knows(failure))?;
             failures = new_failures(&mut run, suite);
         }
         if !unmet.is_empty() || !failures.is_empty() {
@@ -184,17 +181,4 @@ fn new_failures(run: &mut TestRun<'_, '_>, suite: &Suite) -> Vec<Failure> {
 
 pub fn mismatch_of(failure: &Failure) -> Mismatch {
     Mismatch { expected: "no failure".to_owned(), seen: format!("[{}] {}", failure.kind, failure.message) }
-}
-
-fn hindrance(step: &Step, session: &Session<'_>) -> String {
-    let Some(observed) = session.observed() else { return STOPPED.to_owned() };
-    let missing =
-        step.target.iter().chain(&step.onto).find(|locator| locator.find(&observed.snapshot).is_none());
-    match (missing, step.resolve(&observed.snapshot)) {
-        (Some(locator), _) => in_place_of(locator, &observed.snapshot),
-        (None, Some(action)) if !session.allows(&action) => {
-            "an avoid rule, or the guard of the account, forbids it".to_owned()
-        }
-        _ => "the app does not take it".to_owned(),
-    }
 }

@@ -123,7 +123,7 @@ impl<'s, 'a> TestRun<'s, 'a> {
     }
 
     /// Ends the test with the oracles' probes, such as whether a dialog that it has left open can be closed.
-    pub fn probe(&mut self) -> Result<()> {
-        probe_all(self.session).map(|seen| self.log.add(&seen))
+    pub fn probe(&mut self, is_known: impl Fn(&Failure) -> bool) -> Result<()> {
+        probe_all(self.session, is_known).map(|seen| self.log.add(&seen))
     }
 }

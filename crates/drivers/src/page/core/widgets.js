@@ -32,6 +32,8 @@ export const OF_AREA = CAN.drop | CAN.dropFile | CAN.scroll | CAN.scrollUp;
  * @property {boolean} [modal]
  * @property {boolean} [submits]
  * @property {boolean} [heads_column]
+ * @property {boolean} [is_code]
+ * @property {string} [cut_off]
  * @property {boolean} [volatile]
  * @property {string[]} [keys]
  * @property {{ kind?: string } & Record<string, unknown>} [field]
@@ -70,6 +72,7 @@ export const OF_AREA = CAN.drop | CAN.dropFile | CAN.scroll | CAN.scrollUp;
  * @property {boolean} inert
  * @property {boolean} disabled
  * @property {boolean} inLabel whether text here is a field's name
+ * @property {boolean} inCode
  */
 
 /**

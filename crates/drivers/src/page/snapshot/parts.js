@@ -30,6 +30,8 @@ export const walk = {
   declaring: [],
   /** @type {Element[]} The elements that are placed out of the flow, and so may lie over others. */
   placed: [],
+  /** @type {Element[]} The buttons that are drawn where no scrolling leads. */
+  outOfReach: [],
   /** @type {Element | null} */
   windowOverflow: null,
   body: /** @type {Element | null} */ (null),
@@ -55,7 +57,10 @@ export function partsFor(element, widget, content, inherited) {
   }
   if (role === "element" && !widget.can) return content;
   if (role === "list" && content.length > 1 && isDropDown(element)) widget.role = "menu";
-  if (!content.length && !isWithinReach(element, inherited.clip)) return [];
+  if (!content.length && !isWithinReach(element, inherited.clip)) {
+    if (role === "button") walk.outOfReach.push(element);
+    return [];
+  }
   // A drop-down may call itself a menu while it is closed.
   if (role === "menu" && widget.can & CAN.click && !everyPart(content).some((part) => isControl(part.widget))) {
     return [pressedPart(element, { ...widget, role: "button" }, content, inherited)];
@@ -102,6 +107,7 @@ function isDropDown(element) {
 function named(part, content) {
   part.widget.hint = hintOf(part.element, Boolean(part.widget.name)) || undefined;
   part.widget.volatile = content.some(({ widget }) => widget.volatile) || undefined;
+  if (content.some(({ widget }) => widget.is_code)) part.widget.is_code = true;
   readState(part.widget, part.element);
   return part;
 }

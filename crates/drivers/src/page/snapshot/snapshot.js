@@ -4,6 +4,7 @@ import { attributeOf, boxOf, parentOf, safe, unhidden } from "../core/dom.js";
 import { native } from "../core/natives.js";
 import { countOwnTime } from "../core/own_time.js";
 import { everyPart, isControl } from "../core/widgets.js";
+import { noteCutOffButtons } from "./cut_off.js";
 import { addKeywords } from "./keywords.js";
 import { arrangeLayers } from "./layers.js";
 import { TEST_IDS } from "./names.js";
@@ -43,6 +44,7 @@ export function readParts() {
   const parts = everyPart([root]);
   parts.forEach(addKeywords);
   addRareGestures(parts);
+  noteCutOffButtons(parts);
   return parts;
 }
 

@@ -25,14 +25,15 @@ const LAST_CHILDREN = 20;
 /** A list that is longer than this is data throughout, and fewer of its first rows stand for it. */
 const LONG_LIST = 1000;
 const FIRST_OF_LONG_LIST = 60;
+const CODE_TAGS = new Set(["code", "pre", "kbd", "samp", "tt", "var"]);
 
 /** @returns {SnapshotPart} */
 export function walkDocument() {
   const { body, documentElement: element, contentType, title } = unhidden(document);
-  Object.assign(walk, { body, count: 0, hoverTargets: new Set(), editors: findEditors(), declaring: [], placed: [], windowOverflow: windowOverflow() });
+  Object.assign(walk, { body, count: 0, hoverTargets: new Set(), editors: findEditors(), declaring: [], placed: [], outOfReach: [], windowOverflow: windowOverflow() });
   addHoverTargets(unhidden(document), walk.hoverTargets);
   const clip = windowClip();
-  const inherited = { clip, anchor: clip, cursor: "auto", delegated: 0, inert: false, disabled: false, inLabel: false };
+  const inherited = { clip, anchor: clip, cursor: "auto", delegated: 0, inert: false, disabled: false, inLabel: false, inCode: false };
   const listened = [window, element, body].reduce((all, target) => all | (target ? listensFor(target) : 0), listensFor(document, unhidden(document)));
   const up = scrollAbilities(unhidden(document).scrollingElement ?? element) & CAN.scrollUp;
   const can = up | (clip.reach.bottom > clip.view.bottom + 4 ? CAN.scroll : 0);
@@ -76,6 +77,7 @@ function visitChildren(element, inherited, visible) {
         text.name = oneLine(`${text.name} ${words}`);
       } else if (isWithinReach(element, inherited.clip)) {
         text = { role: "text", name: words, can: 0, might: inherited.delegated, volatile: volatileNodes.has(element) || undefined };
+        if (inherited.inCode) text.is_code = true;
         const target = element instanceof HTMLSlotElement ? (parentOf(element) ?? element) : element;
         siblings.push({ element: null, parts: [newPart(target, text, [], inherited)] });
       }
@@ -126,7 +128,7 @@ function visit(element, outer) {
   const names = tag === "label" && element instanceof HTMLLabelElement && element.control !== null && tagOf(element.control) !== "button";
   const { can, might } = visible && !names ? abilitiesOf(element, role, cursor, outer) : { can: 0, might: 0 };
   const widget = { role: role ?? "element", can, might };
-  const inside = { ...inherited, cursor, inLabel: names || (inherited.inLabel && !can) };
+  const inside = { ...inherited, cursor, inLabel: names || (inherited.inLabel && !can), inCode: inherited.inCode || CODE_TAGS.has(tag) };
   if (!PRESSED.has(widget.role)) inside.delegated |= can & DELEGATED;
   if (display !== "inline" && style.overflow !== "visible" && element !== walk.windowOverflow) {
     inside.clip = innerClip(element, style, inherited.clip);

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 use statewalk_model::words::{EMAIL, Labels, Meanings, PASSWORD, USERNAME, word_count};
-use statewalk_ui::{Field, Widget};
+use statewalk_ui::{Field, Role, Widget};
 
 use super::captured;
 use super::limits::moment;
@@ -141,6 +141,16 @@ pub fn takes_any_text(widget: &Widget) -> bool {
         }
         _ => false,
     })
+}
+
+/// Whether a person might type quotes and accents into it, as into a title, a name or a street, and not into a slug.
+pub fn takes_prose(widget: &Widget) -> bool {
+    let Some(field) = widget.field.as_deref().filter(|_| widget.role == Role::Textbox) else { return false };
+    match by_label(&english_label(widget)) {
+        Some("Lisbon" | "12 Main Street") => field.kind == "text" && field.pattern.is_empty(),
+        None | Some("Tester") => takes_any_text(widget),
+        Some(_) => false,
+    }
 }
 
 /// As many digits as `count` says, with no run in them. One alone is a rule for a password, and no length.

@@ -16,7 +16,7 @@ use statewalk_ui::text::{MADE_UP_LENGTH, is_made_up, words};
 use statewalk_ui::{Digest, Field, Gesture, Handle, Snapshot, ValueClass, Widget, Wildcard};
 
 pub use codes::code_character;
-pub use labels::{asks_for_link, takes_any_text};
+pub use labels::{asks_for_link, takes_any_text, takes_prose};
 pub use limits::has_limits;
 pub use odd::OddValue;
 pub use requirements::FieldRequirements;

@@ -89,7 +89,7 @@ fn typed_instead(history: &StepHistory, all: &[PathStep]) -> Vec<CandidatePath> 
     typed.collect()
 }
 
-fn model_path(model: &Model, from: &ObservedScreen, to: &ObservedScreen) -> Option<CandidatePath> {
+pub fn model_path(model: &Model, from: &ObservedScreen, to: &ObservedScreen) -> Option<CandidatePath> {
     model.shortest_path(from.state, to.state).map(|path| candidate_of(model, path))
 }
 

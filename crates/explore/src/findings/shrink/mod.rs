@@ -1,6 +1,7 @@
 //! Shortens the path to a failure. Every candidate is replayed on the app: the model only proposes.
 
 mod guesses;
+mod making;
 mod probabilities;
 
 use std::collections::HashSet;
@@ -13,6 +14,7 @@ use statewalk_engine::{
 use statewalk_ui::{Action, Digest, Failure, Gesture};
 
 use guesses::{CandidatePath, SHORT, detours, from_address, short_cuts};
+use making::from_making;
 use probabilities::StepProbabilities;
 
 /// A path may rely on data that relies on other data, this many times over.
@@ -23,26 +25,40 @@ pub struct Shrinker<'s, 'a> {
     session: &'s mut Session<'a>,
     failure: &'s Failure,
     deadline: Instant,
-    /// Whether the failure comes some time after its last step.
-    waits: bool,
+    memory: &'s mut ShrinkerMemory,
     /// Whether a path counts only if it makes the data that it uses.
     needs_own_data: bool,
+}
+
+/// What the first replays of a failure have taught, for its shrinking later on.
+#[derive(Default)]
+pub struct ShrinkerMemory {
+    /// Whether the failure comes some time after its last step.
+    waits: bool,
     tried: HashSet<Digest>,
 }
 
 impl<'s, 'a> Shrinker<'s, 'a> {
-    pub fn new(session: &'s mut Session<'a>, failure: &'s Failure, deadline: Instant) -> Self {
-        Self { session, failure, deadline, waits: false, needs_own_data: false, tried: HashSet::new() }
+    pub fn new(
+        session: &'s mut Session<'a>,
+        failure: &'s Failure,
+        memory: &'s mut ShrinkerMemory,
+        deadline: Instant,
+    ) -> Self {
+        Self { session, failure, deadline, memory, needs_own_data: false }
     }
 
     /// A history that showed the failure again, from among those that first led to it and their short cuts.
     pub fn reproduce(&mut self, histories: &[StepHistory]) -> Result<Option<StepHistory>> {
         for waits in [false, true] {
-            self.waits = waits;
+            self.memory.waits = waits;
             for history in histories {
                 let whole = history.path_steps(0..history.len());
+                let cuts = {
+                    let model = &self.session.recorder().model;
+                    [from_making(model, history), short_cuts(model, history)].concat()
+                };
                 // Waiting is slow, so few candidates get it.
-                let cuts = short_cuts(&self.session.recorder().model, history);
                 let cuts = cuts.into_iter().take(if waits { 2 } else { usize::MAX });
                 if let Some(found) =
                     self.first_that_fails(cuts.chain([whole]).chain(from_address(history)), usize::MAX)?
@@ -57,11 +73,11 @@ impl<'s, 'a> Shrinker<'s, 'a> {
     pub fn shrink(&mut self, history: StepHistory) -> Result<StepHistory> {
         let mut best = self.minimise(history)?;
         // The last steps may only have filled the time until a late failure.
-        if !self.waits && best.len() > 1 {
-            self.waits = true;
+        if !self.memory.waits && best.len() > 1 {
+            self.memory.waits = true;
             match self.first_that_fails([best.path_steps(0..best.len() - 1)], best.len())? {
                 Some(shorter) => best = self.minimise(shorter)?,
-                None => self.waits = false,
+                None => self.memory.waits = false,
             }
         }
         Ok(best)
@@ -175,15 +191,16 @@ impl<'s, 'a> Shrinker<'s, 'a> {
         limit: usize,
     ) -> Result<Option<StepHistory>> {
         for candidate in candidates.into_iter().filter(|candidate| candidate.len() < limit) {
-            if Instant::now() > self.deadline {
+            // Every failure gets one replay, however little time there is.
+            if Instant::now() > self.deadline && !self.memory.tried.is_empty() {
                 break;
             }
             let words = candidate.iter().map(in_words);
-            let digest = words.fold(Digest(u64::from(self.waits)), |digest, step| digest.text(&step));
-            if !self.tried.insert(digest) {
+            let digest = words.fold(Digest(u64::from(self.memory.waits)), |digest, step| digest.text(&step));
+            if !self.memory.tried.insert(digest) {
                 continue;
             }
-            let policy = FollowPolicy { waits: self.waits, ..FollowPolicy::LENIENT };
+            let policy = FollowPolicy { waits: self.memory.waits, ..FollowPolicy::LENIENT };
             if reproduce(self.session, &candidate, self.failure, policy)? == ReplayVerdict::Reproduced {
                 let taken = self.session.history().clone();
                 if !self.needs_own_data || self.session.recorder().provenance.lacking(&taken).is_none() {

@@ -71,6 +71,10 @@ const STEPS_PER_SEARCHING_STEP: u32 = 12;
 const MOST_SAMENESS: f32 = 0.7;
 /// A page that draws fewer new tags and classes than this counts as built from a known one.
 const MARKUP_OF_NEW_TEMPLATE: usize = 3;
+/// Experiments may take this many steps for each other step, in the first part of a run and after it.
+const EARLY_EXPERIMENTS: f32 = 0.04;
+const LATE_EXPERIMENTS: f32 = 0.15;
+const STEPS_OF_EXPERIMENT: f32 = 5.0;
 const MOST_RETRIES: u32 = 2;
 /// For this many moves after a record has been made, its own links come first. A later one of its kind is only opened.
 const MOVES_ON_RECORD: u32 = 4;
@@ -101,6 +105,12 @@ pub struct JobInProgress {
     has_chosen_file: bool,
     /// Whether a search has narrowed the page since that was loaded, and has not been cleared.
     pub has_searched: bool,
+}
+
+impl JobInProgress {
+    pub fn is_using_new_record(&self) -> bool {
+        self.new_record.is_some()
+    }
 }
 
 #[derive(Default)]
@@ -173,6 +183,12 @@ impl JobPriorities {
             }
             _ => nearness * promise,
         }
+    }
+
+    /// Whether experiments, which have had this many steps, may have more.
+    pub fn can_spare(&self, spent: usize) -> bool {
+        let share = if self.progress < FIRST_PART { EARLY_EXPERIMENTS } else { LATE_EXPERIMENTS };
+        spent as f32 <= share * self.steps as f32 - STEPS_OF_EXPERIMENT
     }
 
     pub fn is_ending(&self) -> bool {

@@ -226,6 +226,13 @@ impl Strategy for GuidedStrategy {
         self.workers[worker].here = now.map(|now| self.locate(now, self.workers[worker].last_real));
     }
 
+    fn moves_for_experiment(&self, worker: usize, spent: usize) -> Option<&[Move]> {
+        let WorkerState { here, route, pair_plan, job, .. } = &self.workers[worker];
+        let is_free = route.is_empty() && pair_plan.is_none() && !job.is_using_new_record();
+        let here = here.as_ref().filter(|here| here.is_in_focus || !self.has_found_focus)?;
+        (is_free && (self.is_stalled() || self.jobs.can_spare(spent))).then_some(&here.moves)
+    }
+
     fn is_stalled(&self) -> bool {
         self.repeats_in_a_row > 2
     }

@@ -28,6 +28,8 @@ const DEFAULT_TIME: Duration = Duration::from_secs(60);
 const DEFAULT_SEED: u64 = 1;
 /// The time for confirming findings when none is shrunk.
 const BRIEF_CONFIRMING: Duration = Duration::from_secs(15);
+/// Confirming gets a third of the time for exploring, but a short run would then leave its paths long.
+const LEAST_CONFIRMING: Duration = Duration::from_secs(20);
 /// The demo stops at its bug, so this limit matters only on a very slow machine.
 const DEMO_TIME: Duration = Duration::from_secs(180);
 /// This many steps give the demo's map its dialogs too.
@@ -275,7 +277,11 @@ impl<'f> Exploration<'f> {
             values: file.values(),
             ..launched
         };
-        let confirm_time = if shrink { MergedSettings::default().confirm_time } else { BRIEF_CONFIRMING };
+        let confirm_time = match time {
+            _ if !shrink => BRIEF_CONFIRMING,
+            Some(time) => (time / 3).max(LEAST_CONFIRMING),
+            None => MergedSettings::default().confirm_time,
+        };
         MergedSettings {
             session,
             time,

@@ -86,6 +86,7 @@ fn write_verdict(
     }
     let replays = u32::from(answer.evidence.as_ref().is_some_and(|evidence| evidence.is_replayed));
     Ok(writer.finding(&Finding {
+        diverged: None,
         known: settings.is_known(&failure),
         failure,
         steps: answer.evidence.map(|evidence| evidence.steps).unwrap_or_default(),
