@@ -13,7 +13,7 @@ mod follow;
 mod forms;
 mod guard;
 mod history;
-mod lists;
+pub mod lists;
 mod make_move;
 mod moves;
 mod observation;

@@ -124,12 +124,12 @@ impl Snapshot {
     /// Every text that came from the app.
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let of_widgets = self.widgets.iter_mut().flat_map(|widget| {
-            let Widget { name, hint, value, link, cut_off, clues, ids, field, .. } = widget;
+            let Widget { name, hint, value, link, sentence, cut_off, clues, ids, field, .. } = widget;
             let of_field = field.as_deref_mut().into_iter().flat_map(|field| {
                 let Field { key, placeholder, description, pattern, options, .. } = field;
                 [key, placeholder, description, pattern].into_iter().chain(options)
             });
-            [name, hint, value, link, cut_off].into_iter().chain(clues).chain(ids).chain(of_field)
+            [name, hint, value, link, sentence, cut_off].into_iter().chain(clues).chain(ids).chain(of_field)
         });
         of_widgets.chain([&mut self.url])
     }

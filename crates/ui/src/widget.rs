@@ -199,6 +199,9 @@ pub struct Widget {
     /// Whether it stands in the header of a table's column.
     #[serde(skip_serializing_if = "is_default")]
     pub heads_column: bool,
+    /// For a text that other elements break up, and that has a number in it: all of it, as in "Showing 1 to 10".
+    #[serde(skip_serializing_if = "is_default")]
+    pub sentence: String,
     /// Whether its text is marked up as code, and so is quoted and not said.
     #[serde(skip_serializing_if = "is_default")]
     pub is_code: bool,

@@ -6,7 +6,7 @@
 mod reopening;
 mod running;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use statewalk_model::ObservedScreen;
 use statewalk_model::words::{DELETE, Labels, Meanings};
@@ -22,6 +22,7 @@ use running::ExperimentRun;
 /// A form with more fields than this is mostly the app's own settings, which every other page depends on.
 const MOST_FIELDS: usize = 20;
 const MOST_CHOICES: usize = 4;
+const MOST_ATTEMPTS: u32 = 3;
 
 /// What is done with a form. Unless it says otherwise, the form is then saved and opened again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,7 +47,10 @@ enum Trial {
 }
 
 /// One that is due on the screen that is shown.
-pub struct Experiment(ExperimentKind);
+pub struct Experiment {
+    id: Digest,
+    kind: ExperimentKind,
+}
 
 enum ExperimentKind {
     OnForm {
@@ -57,18 +61,26 @@ enum ExperimentKind {
     Reload,
 }
 
+pub struct ExperimentResult {
+    id: Digest,
+    pub steps: MoveResult,
+    /// Whether it lost its record on the way, as one does that is listed on another page. Another record may do better.
+    is_record_lost: bool,
+}
+
 impl Experiment {
     /// It ends early at a failure or a suspicion.
-    pub fn run(self, session: &mut Session<'_>) -> Result<MoveResult> {
-        ExperimentRun::new(session).run(self.0)
+    pub fn run(self, session: &mut Session<'_>) -> Result<ExperimentResult> {
+        let (steps, is_record_lost) = ExperimentRun::new(session).run(self.kind)?;
+        Ok(ExperimentResult { id: self.id, steps, is_record_lost })
     }
 }
 
-/// Remembers which experiments a run has made. Each is made once for a form.
+/// Remembers which experiments a run has made. Each is made once for a form, unless it does not get to its end.
 #[derive(Default)]
 pub struct Experiments {
-    made: HashSet<(Digest, bool, Trial)>,
-    reloaded_toggles: HashSet<Digest>,
+    /// How often each has been begun. One that has got to its end has the most.
+    attempts: HashMap<Digest, u32>,
     /// The forms that have made a record.
     accepted_forms: HashSet<Digest>,
     /// Which of [`Labels::UNDO`] and [`Labels::DUPLICATE`] the app has offered.
@@ -94,16 +106,31 @@ impl Experiments {
         }
     }
 
-    /// The next one on the session's screen, which has these moves. It then counts as made.
+    pub fn finish(&mut self, result: &ExperimentResult) {
+        self.steps += result.steps.steps as usize;
+        if !result.is_record_lost {
+            self.attempts.insert(result.id, MOST_ATTEMPTS);
+        }
+    }
+
+    /// Counts an attempt, if one is left.
+    fn begin(&mut self, id: Digest) -> bool {
+        let attempts = self.attempts.entry(id).or_default();
+        *attempts = attempts.saturating_add(1);
+        *attempts <= MOST_ATTEMPTS
+    }
+
+    /// The next one on the session's screen, which has these moves.
     pub fn next(&mut self, session: &Session<'_>, moves: &[Move]) -> Option<Experiment> {
         let observed = session.observed()?;
         if let Some(last) = session.history().0.last().filter(|last| last.wrote && !last.loaded)
             && let Some(toggle) =
                 last.clicked().filter(|&toggle| last.before.snapshot[toggle].checked.is_some())
             && row_of(&last.before, toggle).is_some()
-            && self.reloaded_toggles.insert(last.before.identity(toggle).in_any_row.0)
+            && let id = last.before.identity(toggle).in_any_row.0
+            && self.begin(id)
         {
-            return Some(Experiment(ExperimentKind::Reload));
+            return Some(Experiment { id, kind: ExperimentKind::Reload });
         }
         let mut sendings =
             moves.iter().filter(|each| each.filling == Some(Filling::VALID)).collect::<Vec<_>>();
@@ -132,8 +159,12 @@ impl Experiments {
             Trial::DoubleClick => sending.action.gesture == Gesture::Click,
             _ => true,
         });
-        let trial = possible.find(|&trial| self.made.insert((sending.form, is_new, trial)))?;
-        Some(Experiment(ExperimentKind::OnForm { trial, sending: Box::new(sending.clone()) }))
+        let id = |trial: Trial| sending.form.number(is_new.into()).text(&format!("{trial:?}"));
+        let trial = possible.find(|&trial| self.begin(id(trial)))?;
+        Some(Experiment {
+            id: id(trial),
+            kind: ExperimentKind::OnForm { trial, sending: Box::new(sending.clone()) },
+        })
     }
 
     fn trials_of_new_record(&self, fields: &[(Handle, &Widget)]) -> Vec<Trial> {

@@ -18,7 +18,7 @@ pub struct SavedRecord {
     /// The keys of its form's fields.
     fields: Vec<Digest>,
     form: Arc<ObservedScreen>,
-    is_edit: bool,
+    pub is_edit: bool,
     wrote: bool,
     /// The address of the page from which the form was opened, and the step that did it. Each is used once.
     list: Option<String>,
@@ -55,7 +55,7 @@ impl SavedRecord {
     }
 
     /// Whether the screen has the form, and not a blank one.
-    fn is_open_on(&self, now: &ObservedScreen) -> bool {
+    pub fn is_open_on(&self, now: &ObservedScreen) -> bool {
         let shown = now
             .snapshot
             .usable()

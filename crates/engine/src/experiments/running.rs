@@ -1,7 +1,6 @@
 //! Takes the steps of one experiment.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use statewalk_model::ObservedScreen;
 use statewalk_model::words::Labels;
@@ -35,20 +34,21 @@ pub fn may_be_cleared(field: &Widget) -> bool {
 pub struct ExperimentRun<'s, 'a> {
     session: &'s mut Session<'a>,
     result: MoveResult,
+    is_record_lost: bool,
 }
 
 impl<'s, 'a> ExperimentRun<'s, 'a> {
     pub fn new(session: &'s mut Session<'a>) -> Self {
-        Self { session, result: MoveResult::default() }
+        Self { session, result: MoveResult::default(), is_record_lost: false }
     }
 
-    pub(super) fn run(mut self, kind: ExperimentKind) -> Result<MoveResult> {
-        let began = Instant::now();
+    /// Also returns whether the record was lost on the way.
+    pub(super) fn run(mut self, kind: ExperimentKind) -> Result<(MoveResult, bool)> {
         match kind {
             ExperimentKind::Reload => self.act(&Action::global(Gesture::Reload), ValueClass::Valid)?,
             ExperimentKind::OnForm { trial, sending } => self.try_form(trial, &sending)?,
         }
-        Ok(MoveResult { time: began.elapsed(), ..self.result })
+        Ok((self.result, self.is_record_lost))
     }
 
     /// What is shown, unless the experiment is over.
@@ -153,6 +153,9 @@ impl<'s, 'a> ExperimentRun<'s, 'a> {
                 break;
             }
         }
+        self.is_record_lost = record.is_edit
+            && trial != Trial::Cancel
+            && self.screen().is_some_and(|now| !record.is_open_on(&now));
         Ok(())
     }
 

@@ -85,7 +85,7 @@ impl Oracle for DeadControlOracle {
         Vec::from_iter(self.suspect(step))
     }
 
-    fn needs_replay(&self) -> bool {
+    fn is_silent(&self) -> bool {
         true
     }
 }

@@ -38,7 +38,7 @@ impl Oracle for LayoutOracle {
         vec![suspicion.at(blocked.covered.unwrap_or(blocked.scope))]
     }
 
-    fn needs_replay(&self) -> bool {
+    fn is_silent(&self) -> bool {
         true
     }
 }

@@ -33,7 +33,7 @@ impl Oracle for MangledTextOracle {
         on_screen.chain(in_reopened_form(step)).chain(in_search_box(step)).collect()
     }
 
-    fn needs_replay(&self) -> bool {
+    fn is_silent(&self) -> bool {
         true
     }
 }

@@ -92,9 +92,14 @@ pub trait Oracle: DynClone + Send + Sync {
         false
     }
 
-    /// Whether the failure counts only if a replay shows it again, since a busy machine or another user can look like it.
-    fn needs_replay(&self) -> bool {
+    /// Whether the failure raises no error, and is told only from what the app does with its data.
+    fn is_silent(&self) -> bool {
         false
+    }
+
+    /// Whether the failure counts only if a replay shows it again. A busy machine or another user can look like it.
+    fn needs_replay(&self) -> bool {
+        self.is_silent()
     }
 
     /// Whether the failure is the server's. A moved clock cannot cause it, and it cannot show without a session.

@@ -113,7 +113,7 @@ pub fn new_failures(
 ) -> Result<Vec<SeenFailure>> {
     let mut confirmed = Vec::new();
     for seen in reportable_failures(session, is_known) {
-        let SeenFailure { failure, steps } = &seen;
+        let SeenFailure { failure, steps, .. } = &seen;
         let is_real = if oracle_of(failure.kind).is_some_and(|oracle| oracle.needs_replay()) {
             let mode = SessionMode { signs_in_again: true, ..session.mode() };
             let path = PathStep::all(steps);

@@ -43,6 +43,8 @@ use suspicions::Suspicions;
 pub struct SeenFailure {
     pub failure: Failure,
     pub steps: Path,
+    /// Its message when it was last seen, which may quote other data.
+    pub last_message: String,
 }
 
 pub struct Session<'a> {
@@ -201,7 +203,12 @@ impl<'a> Session<'a> {
             seen.is_suspect = self.suspicions.replace(suspicions, self.history.len());
             let mut recorder = self.recorder();
             if self.shares_data() && recorder.has_trace() {
-                recorder.provenance.record(&self.history, has_stepped, &observed, seen.failures.is_empty());
+                recorder.provenance.record(
+                    &self.history,
+                    has_stepped,
+                    &observed,
+                    seen.failures.is_empty() && !seen.is_suspect,
+                );
             }
         }
         self.set_ignored_aside(&mut seen);
@@ -214,8 +221,14 @@ impl<'a> Session<'a> {
 
     fn remember_failures(&mut self, seen: Observation) -> Observation {
         for failure in seen.all_failures() {
-            if !self.seen_failures.iter().any(|earlier| earlier.failure.is_same(failure)) {
-                self.seen_failures.push(SeenFailure { failure: failure.clone(), steps: self.history.path() });
+            let last_message = failure.message.clone();
+            match self.seen_failures.iter_mut().find(|earlier| earlier.failure.is_same(failure)) {
+                Some(earlier) => earlier.last_message = last_message,
+                None => self.seen_failures.push(SeenFailure {
+                    failure: failure.clone(),
+                    steps: self.history.path(),
+                    last_message,
+                }),
             }
         }
         seen

@@ -159,6 +159,11 @@ impl DataProvenance {
             .map(|write| write.ways.first().cloned().unwrap_or_default())
     }
 
+    /// The likeliest way to the write that first sent a made-up word.
+    pub fn way_to_word(&self, word: &str) -> Option<&[PathStep]> {
+        self.writes[*self.senders.get(word)?].ways.first().map(Vec::as_slice)
+    }
+
     /// The ways to a write that [`DataProvenance::lacking`] has named.
     pub fn ways_to(&self, write: usize) -> Vec<Vec<PathStep>> {
         self.writes[write].ways.clone()

@@ -69,6 +69,10 @@ impl<'f> Confirmation<'f> {
                 .in_mode(SessionMode::SHRINKING, |session| self.shrink(session, deadline, &mut finding))?;
         }
         finding.steps = path_of(session, shrunk.as_ref().unwrap_or(&found.histories[0]), false);
+        // Such a message quotes the data of its path.
+        if let Some(message) = self.memory.message.take().filter(|_| found.is_silent()) {
+            finding.failure.message = message;
+        }
         let deadline = began + time.mul_f32(0.9);
         count_replays(session, &mut finding, deadline)?;
         // Names may hold data that is new with every load.
@@ -78,6 +82,10 @@ impl<'f> Confirmation<'f> {
             if loose.reproduced > 0 {
                 finding = loose;
             }
+        }
+        // The one replay that showed it has used up its data, as a removal does.
+        if shrunk.is_some() && found.is_silent() && finding.diverged.take().is_some() {
+            (finding.reproduced, finding.attempts) = (1, 1);
         }
         if shrunk.is_none() && finding.reproduced == 0 && is_false_alarm(session, found, &finding)? {
             return self.withdraw(session).map(|()| false);
@@ -109,6 +117,7 @@ impl<'f> Confirmation<'f> {
     ) -> Result<Option<StepHistory>> {
         let (found, shares_data, restores_server) =
             (self.found, session.shares_data(), session.restores_server());
+        let keeps_data = !restores_server && session.recorder().provenance.count() > 0;
         let mut shrinker = Shrinker::new(session, &found.failure, &mut self.memory, deadline);
         let mut failing = match self.failing.clone() {
             None => shrinker.reproduce(&found.histories)?,
@@ -124,6 +133,11 @@ impl<'f> Confirmation<'f> {
                 };
         }
         let Some(failing) = failing else { return Ok(None) };
+        if keeps_data && found.is_silent() {
+            let (shortest, needs_data) = shrinker.shrink_on_used_server(failing)?;
+            finding.needs_data = needs_data;
+            return Ok(Some(shortest));
+        }
         let shortest = shrinker.shrink(failing)?;
         if restores_server {
             return Ok(Some(shortest));

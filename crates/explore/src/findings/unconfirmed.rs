@@ -1,6 +1,6 @@
 //! A failure as exploring has seen it, before any replay.
 
-use statewalk_engine::{PathStep, Session, StepHistory};
+use statewalk_engine::{PathStep, Session, StepHistory, oracle_of};
 use statewalk_ui::{Failure, Finding, Locator, Path, ResetKind};
 
 /// Of the histories that led to a failure, this many are kept.
@@ -45,6 +45,10 @@ impl UnconfirmedFinding {
             self.histories.insert(place, session.history().clone());
             self.histories.truncate(MOST_HISTORIES);
         }
+    }
+
+    pub fn is_silent(&self) -> bool {
+        oracle_of(self.failure.kind).is_some_and(|oracle| oracle.is_silent())
     }
 
     pub fn as_finding(&self, session: &Session<'_>) -> Finding {

@@ -174,9 +174,9 @@ impl<'a> Worker<'a> {
         };
         let Some(experiment) = experiment else { return Ok(false) };
         let result = experiment.run(&mut self.session)?;
-        lock(&self.shared.experiments).steps += result.steps as usize;
+        lock(&self.shared.experiments).finish(&result);
         self.look_again()?;
-        self.add_failures(&result.seen).map(|()| true)
+        self.add_failures(&result.steps.seen).map(|()| true)
     }
 
     fn make(&mut self, made: &Move) -> Result<()> {

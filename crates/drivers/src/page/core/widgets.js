@@ -32,6 +32,7 @@ export const OF_AREA = CAN.drop | CAN.dropFile | CAN.scroll | CAN.scrollUp;
  * @property {boolean} [modal]
  * @property {boolean} [submits]
  * @property {boolean} [heads_column]
+ * @property {string} [sentence]
  * @property {boolean} [is_code]
  * @property {string} [cut_off]
  * @property {boolean} [volatile]

@@ -25,6 +25,7 @@ const LAST_CHILDREN = 20;
 /** A list that is longer than this is data throughout, and fewer of its first rows stand for it. */
 const LONG_LIST = 1000;
 const FIRST_OF_LONG_LIST = 60;
+const MOST_INLINE_PIECES = 4;
 const CODE_TAGS = new Set(["code", "pre", "kbd", "samp", "tt", "var"]);
 
 /** @returns {SnapshotPart} */
@@ -83,7 +84,18 @@ function visitChildren(element, inherited, visible) {
       }
     }
   }
+  if (text && siblings.length > 1 && count <= MOST_INLINE_PIECES) text.sentence = numberedSentence(element, siblings);
   return groupRows(siblings);
+}
+
+/**
+ * The element's whole text, if it is made of plain pieces and one of those is a number.
+ * @type {(element: Element, siblings: SiblingParts[]) => string | undefined}
+ */
+function numberedSentence(element, siblings) {
+  const pieces = siblings.flatMap(({ parts }) => parts).map(({ widget }) => widget);
+  const isSentence = pieces.every(({ role }) => role === "text") && pieces.some(({ name }) => /^\d+$/.test(name ?? ""));
+  return isSentence ? oneLine(safe(element).textContent) : undefined;
 }
 
 /**

@@ -25,17 +25,21 @@ const MOST_STEPS_BACK: usize = 12;
 /// A snapshot may leave out rows of a longer list.
 const MOST_ROWS: usize = 200;
 
+fn text_of(widget: &Widget) -> &str {
+    if widget.sentence.is_empty() { &widget.name } else { &widget.sentence }
+}
+
 fn texts_with_digits(snapshot: &Snapshot) -> impl Iterator<Item = (Handle, &Widget)> {
     snapshot.top().filter(|(_, widget)| {
         matches!(widget.role, Role::Text | Role::Heading)
-            && widget.name.contains(|c: char| c.is_ascii_digit())
+            && text_of(widget).contains(|c: char| c.is_ascii_digit())
     })
 }
 
 /// The text that says which rows are shown, and how many those are.
 fn range_on(snapshot: &Snapshot) -> Option<(Handle, usize)> {
     texts_with_digits(snapshot).find_map(|(handle, widget)| {
-        let found = RANGE.captures(&widget.name)?;
+        let found = RANGE.captures(text_of(widget))?;
         let [first, last] = [1, 2].map(|group| found[group].parse::<usize>().ok());
         Some((handle, (last? + 1).checked_sub(first.filter(|&first| first > 0)?)?))
     })
@@ -56,8 +60,9 @@ fn is_same_noun(one: &str, other: &str) -> bool {
 fn total_on(observed: &ObservedScreen) -> Option<(Handle, usize, String)> {
     let outside_rows =
         texts_with_digits(&observed.snapshot).filter(|&(handle, _)| !observed.identity(handle).repeats);
-    let mut totals = outside_rows
-        .filter_map(|(handle, widget)| total_in(&widget.name).map(|(number, noun)| (handle, number, noun)));
+    let mut totals = outside_rows.filter_map(|(handle, widget)| {
+        total_in(text_of(widget)).map(|(number, noun)| (handle, number, noun))
+    });
     totals.find(|(handle, _, noun)| {
         let is_in_title =
             || observed.titles().into_iter().flat_map(words).any(|word| is_same_noun(word, noun));
@@ -72,18 +77,18 @@ pub fn wrong_range(step: &CompletedStep<'_>) -> Option<Suspicion> {
         Some((text, promised, main_list(snapshot).len())).filter(|&(_, promised, rows)| rows < promised)
     };
     let (snapshot, (text, promised, rows)) = (&step.after.snapshot, lacks_rows(&step.after.snapshot)?);
-    let wording = mask(&snapshot[text].name);
+    let wording = mask(text_of(&snapshot[text]));
     let has_agreed =
         step.history.iter().rev().take(MOST_STEPS_BACK).map(|earlier| &earlier.before).any(|earlier| {
             let agrees = |(text, promised)| {
-                mask(&earlier.snapshot[text].name) == wording
+                mask(text_of(&earlier.snapshot[text])) == wording
                     && main_list(&earlier.snapshot).len() == promised
             };
             earlier.screen == step.after.screen && range_on(&earlier.snapshot).is_some_and(agrees)
         });
     let message = format!(
         "{} disagrees with its list: expected {}, and got {rows}",
-        quoted(&snapshot[text].name),
+        quoted(text_of(&snapshot[text])),
         count(promised, "row")
     );
     let has_folded_rows = step.taken?.target().is_some_and(|pressed| pressed.expanded == Some(true));
@@ -126,7 +131,7 @@ pub fn stale_total(step: &CompletedStep<'_>) -> Option<Suspicion> {
     };
     let message = format!(
         "A count stays as it was when a row is {change}: expected {expected}, and got {}",
-        quoted(&new[text].name)
+        quoted(text_of(&new[text]))
     );
     let failure = failure(KIND, message, &format!("total {}", noun.trim_end_matches('s')));
     Some(
@@ -145,7 +150,7 @@ pub fn wrong_link(step: &CompletedStep<'_>) -> Option<Suspicion> {
     if !is_same_noun(&noun, &counted) || promised <= total || is_filtered {
         return None;
     }
-    let shown = quoted(&step.after.snapshot[text].name);
+    let shown = quoted(text_of(&step.after.snapshot[text]));
     let message = format!(
         "The link {} disagrees with its page: expected {promised} there, and got {shown}",
         quoted(&link.name)

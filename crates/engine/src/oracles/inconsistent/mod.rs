@@ -43,7 +43,7 @@ impl Oracle for InconsistencyOracle {
         suspicions
     }
 
-    fn needs_replay(&self) -> bool {
+    fn is_silent(&self) -> bool {
         true
     }
 }

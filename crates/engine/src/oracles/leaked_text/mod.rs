@@ -39,7 +39,7 @@ impl Oracle for LeakedTextOracle {
         shown.filter_map(|(handle, _)| leak_at(step, handle)).chain(empty_page(step)).collect()
     }
 
-    fn needs_replay(&self) -> bool {
+    fn is_silent(&self) -> bool {
         true
     }
 }

@@ -34,7 +34,7 @@ impl Oracle for LostDataOracle {
         suspicions
     }
 
-    fn needs_replay(&self) -> bool {
+    fn is_silent(&self) -> bool {
         true
     }
 }

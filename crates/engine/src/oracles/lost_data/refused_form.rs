@@ -2,14 +2,14 @@
 
 use statewalk_model::ObservedScreen;
 use statewalk_model::records::{own_words, refusals};
-use statewalk_ui::{Action, Gesture, Role, ValueClass};
+use statewalk_ui::{Action, Gesture, Role, Snapshot, ValueClass};
 
 use super::KIND;
-use crate::forms::{SentField, SentForm, field_key};
+use crate::forms::{FieldValue, SentField, SentForm, field_key};
 use crate::oracles::suspicion::{called, quoted, shows_after_wait};
 use crate::oracles::{CompletedStep, ProbedApp, Suspicion, failure};
 
-const OTHER_TEXT: &str = "Second try";
+const OTHER_TEXT: &str = "a2new";
 
 /// The recheck types another text into the one field, and sends the form again.
 pub fn emptied(step: &CompletedStep<'_>, form: &SentForm<'_>) -> Option<Suspicion> {
@@ -26,9 +26,10 @@ pub fn emptied(step: &CompletedStep<'_>, form: &SentForm<'_>) -> Option<Suspicio
     let is_typed = |field: &SentField| field.entered == Some(ValueClass::Valid) && field.is_changed();
     let typed = texts.iter().filter(|(field, _)| is_typed(field));
     let &(lost, shown) = typed.clone().rfind(|(field, _)| own_words(&field.widget.value).next().is_some())?;
+    let has_fallen_back = snapshot[shown].value.is_empty() || FieldValue::of(&snapshot[shown]) == lost.old;
     let has_other_cause = typed.clone().count() > 1 || form.name_field()?.widget.value.is_empty();
-    let is_anywhere = |word: &str| snapshot.widgets().iter().any(|widget| widget.says(word));
-    if !has_other_cause || form.new_words().any(is_anywhere) || !form.is_refused() {
+    let is_anywhere = |word: &str| says_in_any_case(snapshot, word);
+    if !has_fallen_back || !has_other_cause || form.new_words().any(is_anywhere) || !form.is_refused() {
         return None;
     }
     let message = format!(
@@ -53,9 +54,14 @@ pub fn emptied(step: &CompletedStep<'_>, form: &SentForm<'_>) -> Option<Suspicio
         };
         app.act(&sending)?;
         shows_after_wait(app, |now| {
-            let is_gone = now.snapshot.widgets().iter().all(|widget| !widget.says(OTHER_TEXT));
+            let is_gone = !says_in_any_case(&now.snapshot, OTHER_TEXT);
             is_gone && find(now, key).is_some() && !refusals(&unsent, &now.snapshot).is_empty()
         })
     };
     Some(Suspicion::new(failure(KIND, message, &format!("refused {}", step.place())), recheck).at(shown))
+}
+
+fn says_in_any_case(snapshot: &Snapshot, word: &str) -> bool {
+    let mut texts = snapshot.widgets().iter().flat_map(|widget| [&widget.name, &widget.value]);
+    texts.any(|text| text.to_lowercase().contains(word))
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 use statewalk_engine::{HistoryStep, StepHistory};
-use statewalk_model::records::own_words;
+use statewalk_model::records::{own_words, searches};
 use statewalk_model::{Model, Route};
 use statewalk_ui::text::without_origin;
 use statewalk_ui::{Action, Gesture, WindowKind};
@@ -17,7 +17,7 @@ const LONGEST_WAY: usize = 3;
 /// The first candidate keeps the last form that was filled in, if that was a moment ago.
 pub fn from_making(model: &Model, history: &StepHistory) -> Vec<CandidatePath> {
     let Some(last) = history.len().checked_sub(1).filter(|&last| last >= SHORT) else { return Vec::new() };
-    let last_entry = (last - SHORT..=last).rfind(|&index| history.0[index].edits());
+    let last_entry = (last - SHORT..=last).rfind(|&index| is_entry(&history.0[index]));
     let starts = last_entry.into_iter().chain([last]).map(|needed| arrival_before(history, needed)).dedup();
     let paths = starts.flat_map(|start| {
         let stretches = with_makings(history, start..=last);
@@ -35,8 +35,12 @@ pub fn from_making(model: &Model, history: &StepHistory) -> Vec<CandidatePath> {
     paths.dedup().collect()
 }
 
+fn is_entry(taken: &HistoryStep) -> bool {
+    taken.edits() && taken.target().is_some_and(|field| !searches(field))
+}
+
 /// The index of the last step up to `needed` that was the first on a page which any server has at its address.
-fn arrival_before(history: &StepHistory, needed: usize) -> usize {
+pub fn arrival_before(history: &StepHistory, needed: usize) -> usize {
     let is_arrival = |&index: &usize| {
         let (page, previous) = (&history.0[index].before.snapshot, &history.0[index - 1]);
         let is_lasting =
@@ -64,7 +68,7 @@ fn with_makings(history: &StepHistory, stretch: RangeInclusive<usize>) -> Vec<Ra
     }
 }
 
-fn way_to(model: &Model, history: &StepHistory, index: usize, by_address: bool) -> CandidatePath {
+pub fn way_to(model: &Model, history: &StepHistory, index: usize, by_address: bool) -> CandidatePath {
     let page = &history.0[index].before;
     let by_clicks = || model_path(model, &history.0[0].before, page).filter(|way| way.len() <= LONGEST_WAY);
     let open = || {

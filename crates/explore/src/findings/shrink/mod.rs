@@ -2,6 +2,7 @@
 
 mod guesses;
 mod making;
+mod own_record;
 mod probabilities;
 
 use std::collections::HashSet;
@@ -9,12 +10,14 @@ use std::ops::Range;
 use std::time::Instant;
 
 use statewalk_engine::{
-    FollowPolicy, PathStep, ReplayVerdict, Result, Session, StepHistory, reproduce, without_tokens,
+    FollowPolicy, PathStep, ReplayVerdict, Result, SameFailure, Session, StepHistory, reproduce,
+    without_tokens,
 };
 use statewalk_ui::{Action, Digest, Failure, Gesture};
 
 use guesses::{CandidatePath, SHORT, detours, from_address, short_cuts};
 use making::from_making;
+use own_record::{foreign_row, with_own_record, without_foreign_rows};
 use probabilities::StepProbabilities;
 
 /// A path may rely on data that relies on other data, this many times over.
@@ -28,6 +31,10 @@ pub struct Shrinker<'s, 'a> {
     memory: &'s mut ShrinkerMemory,
     /// Whether a path counts only if it makes the data that it uses.
     needs_own_data: bool,
+    /// Whether a path counts only if it makes each row that it uses.
+    needs_own_rows: bool,
+    /// Whether no look-alike may stand in for a row, since the server would keep what is done to it.
+    spares_rows: bool,
 }
 
 /// What the first replays of a failure have taught, for its shrinking later on.
@@ -36,6 +43,8 @@ pub struct ShrinkerMemory {
     /// Whether the failure comes some time after its last step.
     waits: bool,
     tried: HashSet<Digest>,
+    /// The failure's message in the last replay that counted.
+    pub message: Option<String>,
 }
 
 impl<'s, 'a> Shrinker<'s, 'a> {
@@ -45,7 +54,15 @@ impl<'s, 'a> Shrinker<'s, 'a> {
         memory: &'s mut ShrinkerMemory,
         deadline: Instant,
     ) -> Self {
-        Self { session, failure, deadline, memory, needs_own_data: false }
+        Self {
+            session,
+            failure,
+            deadline,
+            memory,
+            needs_own_data: false,
+            needs_own_rows: false,
+            spares_rows: false,
+        }
     }
 
     /// A history that showed the failure again, from among those that first led to it and their short cuts.
@@ -81,6 +98,21 @@ impl<'s, 'a> Shrinker<'s, 'a> {
             }
         }
         Ok(best)
+    }
+
+    /// Shrinks the path to a silent failure on a server that keeps its data. Returns it, and whether it may rely on
+    /// what exploring has left there.
+    pub fn shrink_on_used_server(&mut self, history: StepHistory) -> Result<(StepHistory, bool)> {
+        (self.spares_rows, self.needs_own_rows) = (true, true);
+        // Rows that have no part in the failure may be all that it has not made.
+        let without_them = foreign_row(&history).map(|_| without_foreign_rows(&history, 0, None));
+        let candidates = without_them.into_iter().chain(with_own_record(self.session, &history));
+        let own = self.first_that_fails(candidates, usize::MAX)?;
+        self.needs_own_rows = own.is_some() || foreign_row(&history).is_none();
+        let shortest = self.shrink(own.unwrap_or(history))?;
+        let needs_data =
+            !self.needs_own_rows && self.session.recorder().provenance.lacking(&shortest).is_some();
+        Ok((shortest, needs_data))
     }
 
     /// Puts in the steps that made the data on which the history relies. Returns nothing if the failure then does not show.
@@ -190,7 +222,7 @@ impl<'s, 'a> Shrinker<'s, 'a> {
         candidates: impl IntoIterator<Item = CandidatePath>,
         limit: usize,
     ) -> Result<Option<StepHistory>> {
-        for candidate in candidates.into_iter().filter(|candidate| candidate.len() < limit) {
+        for mut candidate in candidates.into_iter().filter(|candidate| candidate.len() < limit) {
             // Every failure gets one replay, however little time there is.
             if Instant::now() > self.deadline && !self.memory.tried.is_empty() {
                 break;
@@ -200,10 +232,21 @@ impl<'s, 'a> Shrinker<'s, 'a> {
             if !self.memory.tried.insert(digest) {
                 continue;
             }
+            if self.spares_rows {
+                let names_row = |step: &&mut PathStep| {
+                    step.exact.target.as_ref().is_some_and(|target| target.row.is_some())
+                };
+                candidate.iter_mut().filter(names_row).for_each(|step| step.loose = None);
+            }
             let policy = FollowPolicy { waits: self.memory.waits, ..FollowPolicy::LENIENT };
             if reproduce(self.session, &candidate, self.failure, policy)? == ReplayVerdict::Reproduced {
                 let taken = self.session.history().clone();
-                if !self.needs_own_data || self.session.recorder().provenance.lacking(&taken).is_none() {
+                let lacks_data =
+                    self.needs_own_data && self.session.recorder().provenance.lacking(&taken).is_some();
+                if !lacks_data && !(self.needs_own_rows && foreign_row(&taken).is_some()) {
+                    let seen =
+                        self.session.seen_failures().iter().find(|seen| seen.failure.is_same(self.failure));
+                    self.memory.message = seen.map(|seen| seen.last_message.clone());
                     return Ok(Some(taken));
                 }
             }

@@ -57,6 +57,8 @@ use timing::{SlowdownCost, StepTiming};
 
 /// A pair plan begins when nothing is worth more than this.
 const PAIR_PLAN_SCORE: f32 = 12.0;
+/// With nothing worth more than this, experiments need not keep to their share of the steps.
+const LITTLE_LEFT: f32 = 25.0;
 /// With nothing worth more than this, exploring has stalled, and an episode of this many steps may end early.
 const STALL: f32 = 8.0;
 const STALLED_STEPS: usize = 20;
@@ -127,6 +129,8 @@ struct WorkerState {
     pending: Option<PendingChoice>,
     /// Whether it has chosen anything since its reset.
     has_chosen: bool,
+    /// Whether the best move that it last knew of was worth little.
+    has_little_left: bool,
     route: VecDeque<RouteStep>,
     /// The start of what it has done since its reset.
     path: Vec<RouteStep>,
@@ -227,10 +231,10 @@ impl Strategy for GuidedStrategy {
     }
 
     fn moves_for_experiment(&self, worker: usize, spent: usize) -> Option<&[Move]> {
-        let WorkerState { here, route, pair_plan, job, .. } = &self.workers[worker];
+        let WorkerState { here, route, pair_plan, job, has_little_left, .. } = &self.workers[worker];
         let is_free = route.is_empty() && pair_plan.is_none() && !job.is_using_new_record();
         let here = here.as_ref().filter(|here| here.is_in_focus || !self.has_found_focus)?;
-        (is_free && (self.is_stalled() || self.jobs.can_spare(spent))).then_some(&here.moves)
+        (is_free && (*has_little_left || self.jobs.can_spare(spent))).then_some(&here.moves)
     }
 
     fn is_stalled(&self) -> bool {
@@ -294,6 +298,7 @@ impl GuidedStrategy {
         }
         let next = self.pair_plan_move().map(PendingChoice::Move).unwrap_or_else(|| {
             let Some((best, score)) = self.best(episode_steps) else { return PendingChoice::Reset };
+            self.current.has_little_left = score < LITTLE_LEFT;
             if score < PAIR_PLAN_SCORE && self.current.pair_plan_debt <= 0 && best != PendingChoice::Reset {
                 self.current.pair_plan = self.interactions.next_pair_plan();
             }
