@@ -3,7 +3,7 @@ import html from "eslint-plugin-html";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", "crates/report/templates/", "**/statewalk-out/"] },
+  { ignores: ["target/", "crates/drivers/vendor/", "crates/report/templates/", "**/statewalk-out/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },

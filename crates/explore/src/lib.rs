@@ -4,6 +4,7 @@
 //! and never acts itself. Afterwards the `findings` are replayed and shrunk. A failure is reported with steps that were
 //! taken on the app, never with steps that the model merely proposed.
 
+mod audits;
 mod findings;
 mod focus;
 mod run;
@@ -14,5 +15,5 @@ mod workers;
 
 pub use focus::Focus;
 pub use run::{ExplorePhase, ExploreProgress, explore};
-pub use settings::{ExploreSettings, PersonRole};
+pub use settings::{AccessibilityMode, ExploreSettings, PersonRole};
 pub use strategies::StrategyName;

@@ -31,6 +31,8 @@ pub enum ExplorePhase {
     Replaying(usize),
     /// Shrinking it, and counting how often it shows.
     Confirming(usize),
+    /// Opening the pages whose accessibility has not been audited.
+    Auditing,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -106,8 +108,18 @@ pub fn explore(
             cancel.clear();
             session.recover()?;
         }
-        match (confirm_all(session, settings, &found, is_interrupted, show)?, unusable) {
+        let deadline = Instant::now()
+            + if is_interrupted {
+                settings.confirm_time.min(TIME_AFTER_INTERRUPT)
+            } else {
+                settings.confirm_time
+            };
+        match (confirm_all(session, settings, &found, deadline, is_interrupted, show)?, unusable) {
             (0, Some(reason)) => Err(EngineError::Unusable(reason)),
+            _ if is_complete && !is_cut_short => {
+                show(ExploreProgress::of(session, ExplorePhase::Auditing, found.len()));
+                lock(&shared.audits).catch_up(session, deadline)
+            }
             _ => Ok(()),
         }
     });
@@ -174,11 +186,10 @@ fn confirm_all(
     session: &mut Session<'_>,
     settings: &ExploreSettings,
     found: &[UnconfirmedFinding],
+    deadline: Instant,
     is_interrupted: bool,
     show: &mut dyn FnMut(ExploreProgress),
 ) -> Result<usize> {
-    let time = settings.confirm_time;
-    let deadline = Instant::now() + if is_interrupted { time.min(TIME_AFTER_INTERRUPT) } else { time };
     // Most findings need far less than their share of the time, so each may take more.
     let share_of = |time: Duration, waiting: usize| time.mul_f32((1.5 / waiting as f32).min(1.0));
     let left = || deadline.saturating_duration_since(Instant::now());

@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
+use serde::Deserialize;
 use statewalk_engine::Settings;
 use statewalk_ui::Finding;
+use strum::{EnumString, VariantNames};
 
 use crate::{Focus, StrategyName};
 
@@ -24,6 +27,7 @@ pub struct ExploreSettings {
     pub strategy: StrategyName,
     pub focus: Vec<Focus>,
     pub system_events: bool,
+    pub accessibility: AccessibilityMode,
     pub person: PersonRole,
 }
 
@@ -41,6 +45,7 @@ impl Default for ExploreSettings {
             strategy: StrategyName::default(),
             focus: Vec::new(),
             system_events: false,
+            accessibility: AccessibilityMode::default(),
             person: PersonRole::Absent,
         }
     }
@@ -55,4 +60,16 @@ pub enum PersonRole {
     Assists,
     /// All steps are theirs.
     Records,
+}
+
+/// What a run does about the rules of accessibility.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, EnumString, VariantNames)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum AccessibilityMode {
+    Off,
+    #[default]
+    Report,
+    /// A violation that the baseline lacks also fails the run.
+    Fail,
 }

@@ -2,6 +2,7 @@
 //!
 //! Any text may come from the app. So HTML is made only by templates, which escape it, and XML by a library.
 
+mod accessibility;
 mod formal;
 mod graphs;
 mod html;
@@ -18,6 +19,7 @@ use statewalk_model::{PredictionAccuracy, RunAnalysis, RunComparison};
 use statewalk_ui::text::{count, one_line};
 use statewalk_ui::{CodeCoverage, FailureKind, Filmstrip, Finding, Note, RunStopReason, TestOutcome};
 
+pub use accessibility::{AccessibilityEntry, AccessibilityReport};
 pub use formal::smv::{SMV_HEADER, UNEXPLORED, navigation_smv, states_smv};
 pub use formal::specsharp::specsharp;
 pub use formal::state_machine::StateMachine;
@@ -39,6 +41,7 @@ pub struct RunReport {
     /// The Playwright test of each finding, by the finding's id.
     pub tests: BTreeMap<String, String>,
     pub notes: Vec<Note>,
+    pub accessibility: AccessibilityReport,
     /// The built-in checks, and then the user's properties.
     pub checks: Vec<(CtlQuestion, CtlAnswer)>,
     pub stopped: RunStopReason,
@@ -90,7 +93,7 @@ impl RunReport {
             .then(|| cause.map_or("the run could not go on", |note| &note.message))
     }
 
-    /// Returns a sentence each on the records made, the model's accuracy and code coverage, where that is known.
+    /// Returns a sentence each on the records made, the model's accuracy, code coverage and accessibility, where that is known.
     pub fn measures(&self) -> Vec<String> {
         let PredictionAccuracy { predicted, repeated } = self.analysis.model.accuracy();
         let mut sentences = Vec::new();
@@ -108,6 +111,7 @@ impl RunReport {
             sentences
                 .push(format!("{share} of {} of JavaScript ran; lcov.info has them.", count(lines, "line")));
         }
+        sentences.extend(self.accessibility.sentence(self.analysis.model.screens.len()));
         sentences
     }
 

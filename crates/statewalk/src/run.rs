@@ -6,7 +6,7 @@ use std::time::Duration;
 use statewalk_engine::{Account, Settings};
 use statewalk_model::RunAnalysis;
 use statewalk_model::queries::{CtlAnswer, CtlQuestion, usability};
-use statewalk_report::RunReport;
+use statewalk_report::{AccessibilityReport, RunReport};
 use statewalk_store::{RunFolder, Trace, write_whole};
 use statewalk_ui::text::one_line;
 use statewalk_ui::{Filmstrip, Handle, Note, Snapshot};
@@ -73,6 +73,7 @@ impl Run {
             films: trace.films,
             tests,
             notes,
+            accessibility: AccessibilityReport::of(&trace.audits),
             checks,
             stopped: end.stopped,
             coverage: trace.coverage,

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use statewalk_ui::{
-    CodeCoverage, Filmstrip, Finding, Note, RunStopReason, TraceEntry, Widget, WindowKind, is_default,
+    CodeCoverage, Filmstrip, Finding, Note, RunStopReason, ScreenAudit, TraceEntry, Widget, WindowKind,
+    is_default,
 };
 
 /// A subtree's number: how many `node` lines came before its own.
@@ -23,6 +24,7 @@ pub(crate) enum TraceLine<'a> {
     Withdrawn(Cow<'a, str>),
     Film(Filmstrip),
     Note(Cow<'a, Note>),
+    Audit(Cow<'a, ScreenAudit>),
     /// What one worker has run of the app's code.
     Coverage(CodeCoverage),
     End(RunEnd),

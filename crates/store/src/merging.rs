@@ -46,6 +46,7 @@ pub fn merge(runs: &[(RunFolder, Trace)], into: &RunFolder) -> Result<()> {
     }
     let traces = || runs.iter().map(|(_, trace)| trace);
     traces().flat_map(|trace| &trace.notes).sorted().dedup().try_for_each(|note| writer.note(note))?;
+    traces().flat_map(|trace| &trace.audits).sorted().dedup().try_for_each(|audit| writer.audit(audit))?;
     let mut coverage: Option<CodeCoverage> = None;
     for more in traces().filter_map(|trace| trace.coverage.clone()) {
         coverage.get_or_insert_default().merge(more);

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 
 use statewalk_ui::{
-    CodeCoverage, Filmstrip, Finding, Note, ObservationCause, RunStopReason, Snapshot, StepPurpose,
-    TraceEntry, Widget,
+    CodeCoverage, Filmstrip, Finding, Note, ObservationCause, RunStopReason, ScreenAudit, Snapshot,
+    StepPurpose, TraceEntry, Widget,
 };
 
 use crate::lines::{NodeId, RunEnd, StoredSnapshot, TraceLine, bare};
@@ -29,6 +29,7 @@ pub struct Trace {
     pub findings: Vec<Finding>,
     pub films: Vec<Filmstrip>,
     pub notes: Vec<Note>,
+    pub audits: Vec<ScreenAudit>,
     pub coverage: Option<CodeCoverage>,
 }
 
@@ -93,6 +94,7 @@ impl Trace {
             TraceLine::Withdrawn(id) => self.findings.retain(|finding| finding.failure.id != id),
             TraceLine::Film(film) => self.films.push(film),
             TraceLine::Note(note) => self.notes.push(note.into_owned()),
+            TraceLine::Audit(audit) => self.audits.push(audit.into_owned()),
             TraceLine::Coverage(coverage) => self.coverage.get_or_insert_default().merge(coverage),
             TraceLine::End(end) => self.end = Some(end),
         }

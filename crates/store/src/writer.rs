@@ -6,7 +6,9 @@ use std::collections::hash_map::Entry;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 
-use statewalk_ui::{CodeCoverage, Digest, Filmstrip, Finding, Handle, Note, Snapshot, TraceEntry};
+use statewalk_ui::{
+    CodeCoverage, Digest, Filmstrip, Finding, Handle, Note, ScreenAudit, Snapshot, TraceEntry,
+};
 
 use crate::lines::{NodeId, RunEnd, StoredSnapshot, TraceLine, bare};
 use crate::{Result, RunFolder, StoreError, Trace, at, write_whole};
@@ -98,6 +100,10 @@ impl TraceWriter {
 
     pub fn note(&mut self, note: &Note) -> Result<()> {
         self.write(&TraceLine::Note(Cow::Borrowed(note)))
+    }
+
+    pub fn audit(&mut self, audit: &ScreenAudit) -> Result<()> {
+        self.write(&TraceLine::Audit(Cow::Borrowed(audit)))
     }
 
     pub fn coverage(&mut self, coverage: CodeCoverage) -> Result<()> {

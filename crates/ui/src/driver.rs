@@ -4,7 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
-use crate::{Action, CodeCoverage, Handle, Selector, SelectorQuery, Signal, Snapshot, WidgetOutline};
+use crate::{
+    Action, CodeCoverage, Handle, Selector, SelectorQuery, Signal, Snapshot, Violation, WidgetOutline,
+};
 
 /// Uses one instance of an app. Every call has a deadline, and ends early once its [`Cancel`] is set.
 pub trait Driver {
@@ -54,6 +56,11 @@ pub trait Driver {
 
     /// Brings a widget of the last snapshot into sight, and says where a screenshot would show it.
     fn outline(&mut self, _handle: Handle) -> Result<Option<WidgetOutline>, DriverError> {
+        Ok(None)
+    }
+
+    /// The rules of accessibility that the top window breaks. There is nothing if the driver cannot tell.
+    fn audit(&mut self) -> Result<Option<Vec<Violation>>, DriverError> {
         Ok(None)
     }
 

@@ -5,6 +5,7 @@
 //! a list of such steps, and a [`Finding`] is a failure with its path. A [`Test`] is a path with
 //! [`Expectation`]s.
 
+mod accessibility;
 mod action;
 mod coverage;
 mod digest;
@@ -23,6 +24,7 @@ mod trace_entry;
 mod widget;
 mod wildcard;
 
+pub use accessibility::{Impact, ScreenAudit, Violation};
 pub use action::{Action, Gesture, Path, Step, SystemEvent, ValueClass, WAYS_OUT};
 pub use coverage::CodeCoverage;
 pub use digest::Digest;

@@ -6,6 +6,7 @@
 //! The modules depend one way. `connection` and `launch/` are at the bottom, then come `events/` and `setup`, then
 //! `browser`, and all the others use the browser.
 
+mod audit;
 mod browser;
 mod connection;
 mod coverage;
@@ -25,7 +26,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use statewalk_ui::{
     Action, ActionResult, Cancel, CodeCoverage, Driver, Handle, PersonActivity, Selector, SelectorQuery,
-    Signal, Snapshot, WidgetOutline,
+    Signal, Snapshot, Violation, WidgetOutline,
 };
 
 use browser::Browser;
@@ -132,6 +133,10 @@ impl Driver for Chromium {
 
     fn outline(&mut self, handle: Handle) -> Result<Option<WidgetOutline>> {
         selectors::outline(&mut self.browser, &self.observer, handle)
+    }
+
+    fn audit(&mut self) -> Result<Option<Vec<Violation>>> {
+        audit::audit(&mut self.browser)
     }
 
     fn sources(&mut self) -> Result<Vec<String>> {

@@ -1,6 +1,7 @@
 // The entry module of the page script. It lists the functions that a driver may call, and puts them on the window as
 // `__statewalk`, which is not enumerable and is the script's only global.
 
+import { keyboardViolations } from "./audit/keyboard.js";
 import { withWorkingMethods } from "./core/builtins.js";
 import { frameIds, safe, unhidden } from "./core/dom.js";
 import { encode, intercept, native } from "./core/natives.js";
@@ -41,7 +42,7 @@ const calls = {
   scripts: () => [...unhidden(document).scripts].map((script) => [script.src, script.src ? "" : script.text]),
   expectFrame: () => (work.frameIsDue = true),
   awaitVisibility, aim, aimWheel, throughFrame, choose, focusOn, hasFocus, needsKeys, filesAcceptedBy, awaitHold, awaitLeftovers, awaitChange,
-  selectorOf, frameSelector, countOf, outlineOf, outlineOfFrame, visibleText,
+  selectorOf, frameSelector, countOf, outlineOf, outlineOfFrame, visibleText, keyboardViolations,
   nothing() {},
   /**
    * Makes another call, and returns its result with the page's status after it.

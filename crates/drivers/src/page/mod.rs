@@ -2,7 +2,8 @@
 //!
 //! It needs only a way to evaluate an expression and await it, so any browser protocol can carry it. Its modules
 //! are in `core/` (shared helpers), `waiting/` (the work that a step causes), `snapshot/` (the widgets that a frame
-//! shows), `input/` (gestures and recording) and `reading/` (Playwright's selectors, and the visible text).
+//! shows), `input/` (gestures and recording), `reading/` (Playwright's selectors, and the visible text) and `audit/`
+//! (accessibility).
 
 mod linker;
 
@@ -34,6 +35,7 @@ macro_rules! modules {
 /// Every module of the script. The first is the entry, and the imports decide the order in which they run.
 const MODULES: &[linker::ScriptModule<'_>] = modules! {
     "main.js",
+    "audit/keyboard.js", "audit/violations.js",
     "core/builtins.js", "core/dom.js", "core/geometry.js", "core/natives.js", "core/own_time.js",
     "core/widgets.js",
     "input/bridge.js", "input/file_pickers.js", "input/recorder.js", "input/targeting.js",
@@ -57,6 +59,15 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
 pub fn write_blocker(rules: &Value) -> String {
     format!("{}.blockWrites({rules});\n//# sourceURL={SCRIPT_URL}\n", link(modules!["write_blocker.js"]))
 }
+
+/// The expression that audits a page with axe-core. It evaluates to a promise of JSON text.
+pub static AUDIT: LazyLock<String> = LazyLock::new(|| {
+    let (axe, own) = (
+        include_str!("../../vendor/axe-core/axe.min.js"),
+        link(modules!["audit/axe.js", "audit/violations.js"]),
+    );
+    format!("if (!globalThis.axe?.run) {{\n{axe}\n}}\n{own}.axeViolations(axe)")
+});
 
 /// Returns the expression that calls a function of `main.js`. It evaluates to a promise of JSON text.
 pub fn call(name: &str, arguments: &Value) -> String {

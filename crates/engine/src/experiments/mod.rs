@@ -13,10 +13,10 @@ use statewalk_model::words::{DELETE, Labels, Meanings};
 use statewalk_ui::{Digest, Gesture, Handle, Role, Widget};
 
 use crate::forms::values::takes_prose;
-use crate::forms::{choices, field_key, holds_document, is_required, kept_fields, saves, scope_of};
+use crate::forms::{SentForm, choices, field_key, holds_document, is_required, kept_fields, saves, scope_of};
 use crate::lists::row_of;
 use crate::moves::language_in_use;
-use crate::{CompletedMove, Filling, Move, MoveIntent, MoveResult, Result, Session};
+use crate::{CompletedMove, Filling, HistoryStep, Move, MoveIntent, MoveResult, Result, Session};
 use running::ExperimentRun;
 
 /// A form with more fields than this is mostly the app's own settings, which every other page depends on.
@@ -131,6 +131,15 @@ impl Experiments {
             && self.begin(id)
         {
             return Some(Experiment { id, kind: ExperimentKind::Reload });
+        }
+        // A form that has been typed into, or turned down, no longer shows what the app has stored.
+        let history = &session.history().0;
+        let is_just_sent = || {
+            SentForm::last(history, &observed)
+                .is_some_and(|form| form.later.is_empty() && !form.is_accepted())
+        };
+        if history.last().is_some_and(HistoryStep::edits) || is_just_sent() {
+            return None;
         }
         let mut sendings =
             moves.iter().filter(|each| each.filling == Some(Filling::VALID)).collect::<Vec<_>>();

@@ -23,6 +23,8 @@ pub struct SavedRecord {
     /// The address of the page from which the form was opened, and the step that did it. Each is used once.
     list: Option<String>,
     opener: Option<Step>,
+    /// Whether Back would lead to the form. That holds only until the next step.
+    is_one_step_back: bool,
 }
 
 impl SavedRecord {
@@ -44,6 +46,10 @@ impl SavedRecord {
             form: Arc::clone(sent),
             is_edit: form.is_edit(),
             wrote: form.sending.wrote,
+            is_one_step_back: form.is_edit()
+                && form.sending.wrote
+                && now.snapshot.can_go_back
+                && now.snapshot.url != sent.snapshot.url,
             list: list
                 .filter(|page| page.has_browser() && form.sending.wrote)
                 .map(|page| without_origin(&page.url).to_owned()),
@@ -141,6 +147,7 @@ impl SavedRecord {
         };
         let control = controls.iter().find(edits).or(controls.iter().find(opens));
         let click = control.map(|&control| Action::on(control, Gesture::Click));
-        click.or_else(|| self.opener.take()?.resolve(snapshot)).or_else(|| self.way_to_list(now))
+        let back = std::mem::take(&mut self.is_one_step_back).then(|| Action::global(Gesture::Back));
+        click.or(back).or_else(|| self.opener.take()?.resolve(snapshot)).or_else(|| self.way_to_list(now))
     }
 }

@@ -153,6 +153,10 @@ impl<'s, 'a> ExperimentRun<'s, 'a> {
                 break;
             }
         }
+        // The browser brings a form back as it was left.
+        if self.session.history().0.last().is_some_and(|last| last.action.gesture == Gesture::Back) {
+            self.act(&Action::global(Gesture::Reload), ValueClass::Valid)?;
+        }
         self.is_record_lost = record.is_edit
             && trial != Trial::Cancel
             && self.screen().is_some_and(|now| !record.is_open_on(&now));

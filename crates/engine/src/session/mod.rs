@@ -6,6 +6,7 @@
 mod opening;
 mod person;
 mod provenance;
+mod reading;
 mod recorder;
 mod sign_in;
 mod sign_in_form;
@@ -19,8 +20,8 @@ use rand::SeedableRng;
 use statewalk_model::{Model, ObservedScreen};
 use statewalk_store::TraceWriter;
 use statewalk_ui::{
-    Action, Cancel, CodeCoverage, Driver, DriverError, Failure, FailureKind, Gesture, Handle, Locator, Note,
-    Path, ResetKind, Selector, SelectorQuery, Step, StepPurpose, TranscribedStep, ValueClass, WidgetOutline,
+    Action, Cancel, Driver, Failure, FailureKind, Gesture, Handle, Note, Path, ResetKind, Step, StepPurpose,
+    ValueClass,
 };
 
 use crate::forms::FormValues;
@@ -372,73 +373,5 @@ impl<'a> Session<'a> {
     pub(crate) fn with_new_words(&mut self, stored: &PathStep) -> PathStep {
         let mut renew = |step: &Step| step.freshened(&mut self.new_words, || self.values.renew().to_owned());
         PathStep { exact: renew(&stored.exact), loose: stored.loose.as_ref().map(renew), class: stored.class }
-    }
-}
-
-/// What can be read from the app without taking a step.
-impl Session<'_> {
-    fn driver(&mut self) -> &mut dyn Driver {
-        self.stepper.app.driver.as_mut()
-    }
-
-    /// A JPEG of the top window. There is none of a screen that shows a secret.
-    pub fn screenshot(&mut self) -> Option<Vec<u8>> {
-        self.stepper.screenshot()
-    }
-
-    /// Where a screenshot would show the widget. An error is left to show at the next step.
-    pub fn outline(&mut self, widget: Handle) -> Option<WidgetOutline> {
-        self.driver().outline(widget).ok().flatten()
-    }
-
-    /// How Playwright would find the widget.
-    pub fn selector(&mut self, widget: Handle, locator: &Locator) -> Result<Option<Selector>> {
-        Ok(self.driver().selector(widget, &SelectorQuery::of(locator))?)
-    }
-
-    /// How many elements Playwright would find now.
-    pub fn count_matches(&mut self, selector: &Selector, locator: &Locator) -> Result<Option<usize>> {
-        Ok(self.driver().count(selector, &SelectorQuery::of(locator))?)
-    }
-
-    /// The step as Playwright would take it. Call this before the step is taken.
-    pub fn transcribe(&mut self, action: &Action, step: Step) -> Result<TranscribedStep> {
-        self.stepper.transcribe(action, step)
-    }
-
-    /// Resets, and also returns the steps that signed in. The password in them is [`crate::HIDDEN`].
-    pub fn reset_and_transcribe(&mut self) -> Result<(Observation, Vec<TranscribedStep>)> {
-        self.sign_in.transcript = Some(Vec::new());
-        let seen = self.reset();
-        let transcript = self.sign_in.transcript.take().unwrap_or_default();
-        Ok((seen?, transcript))
-    }
-
-    /// The app's code that has run so far, if the driver measures it.
-    pub fn coverage(&mut self) -> Option<CodeCoverage> {
-        let mut coverage = CodeCoverage::default();
-        for (file, lines) in self.driver().coverage()?.0 {
-            coverage.add(&self.without_secrets(file), lines);
-        }
-        Some(coverage)
-    }
-
-    /// The app's own texts that may name its pages, such as its code and its sitemap. Each is given once.
-    pub fn sources(&mut self) -> Result<Vec<String>> {
-        match self.driver().sources() {
-            // The loss shows again at the next step.
-            Err(DriverError::Lost(_)) => Ok(Vec::new()),
-            sources => Ok(sources?.into_iter().map(|source| self.without_secrets(source)).collect()),
-        }
-    }
-
-    /// How the app's API has stopped serving, if it has.
-    pub fn api_outage(&mut self) -> Option<String> {
-        self.driver().api_outage().map(|outage| self.without_secrets(outage))
-    }
-
-    pub fn without_secrets(&self, mut text: String) -> String {
-        self.stepper.secrets.hide([&mut text]);
-        text
     }
 }

@@ -117,7 +117,6 @@ impl<'f> Confirmation<'f> {
     ) -> Result<Option<StepHistory>> {
         let (found, shares_data, restores_server) =
             (self.found, session.shares_data(), session.restores_server());
-        let keeps_data = !restores_server && session.recorder().provenance.count() > 0;
         let mut shrinker = Shrinker::new(session, &found.failure, &mut self.memory, deadline);
         let mut failing = match self.failing.clone() {
             None => shrinker.reproduce(&found.histories)?,
@@ -133,7 +132,7 @@ impl<'f> Confirmation<'f> {
                 };
         }
         let Some(failing) = failing else { return Ok(None) };
-        if keeps_data && found.is_silent() {
+        if shrinker.is_silent_on_used_server() {
             let (shortest, needs_data) = shrinker.shrink_on_used_server(failing)?;
             finding.needs_data = needs_data;
             return Ok(Some(shortest));

@@ -6,12 +6,14 @@ use statewalk_engine::{Experiments, Observation, Result, SameFailure, Session, l
 use statewalk_ui::{Failure, Note, RunStopReason};
 
 use crate::ExploreSettings;
+use crate::audits::AuditSchedule;
 use crate::findings::UnconfirmedFinding;
 use crate::strategies::{self, Strategy};
 
 pub struct SharedState<'a> {
     pub settings: &'a ExploreSettings,
     pub strategy: Mutex<Box<dyn Strategy>>,
+    pub audits: Mutex<AuditSchedule>,
     pub experiments: Mutex<Experiments>,
     pub findings: Mutex<Vec<UnconfirmedFinding>>,
     /// How often the server has been restored. A worker holds this for reading while it uses the app, so the one that
@@ -25,6 +27,7 @@ impl<'a> SharedState<'a> {
         Self {
             settings,
             strategy: Mutex::new(strategies::make(settings)),
+            audits: Mutex::default(),
             experiments: Mutex::default(),
             findings: Mutex::default(),
             server_restores: RwLock::default(),

@@ -13,9 +13,9 @@ use statewalk_ui::text::without_origin;
 use statewalk_ui::{Action, Gesture, RunStopReason, ValueClass};
 
 use super::shared::SharedState;
-use crate::StrategyName;
 use crate::findings::UnconfirmedFinding;
 use crate::strategies::{AvailableMoves, Strategy, StrategyChoice, addresses, system_events};
+use crate::{AccessibilityMode, StrategyName};
 
 /// The start is given up on after it has hung or crashed this many times in a row.
 const MOST_FAILED_STARTS: usize = 2;
@@ -129,6 +129,9 @@ impl<'a> Worker<'a> {
             return Ok(false);
         }
         self.wait_if_stalled()?;
+        if !self.audit()? {
+            return Ok(false);
+        }
         if self.recheck()? || self.experiment()? {
             return Ok(true);
         }
@@ -152,6 +155,19 @@ impl<'a> Worker<'a> {
             self.add_failures(&seen)?;
         }
         Ok(())
+    }
+
+    /// Audits the screen if that is due. Returns whether exploring can go on from it.
+    fn audit(&mut self) -> Result<bool> {
+        let (settings, began) = (self.shared.settings, Instant::now());
+        if settings.accessibility == AccessibilityMode::Off
+            || !lock(&self.shared.audits).claim(&self.session, settings.time)
+        {
+            return Ok(true);
+        }
+        self.session.audit()?;
+        lock(&self.shared.audits).spent += began.elapsed();
+        Ok(self.session.observed().is_some())
     }
 
     /// Settles what an oracle suspects of the screen that is shown. Returns whether any did.

@@ -24,6 +24,12 @@ struct RunPage<'a> {
     checks: ChecksPage<'a>,
 }
 
+impl RunPage<'_> {
+    fn findings_that(&self, are_reproduced: &bool) -> Vec<&FindingPage<'_>> {
+        self.findings.iter().filter(|page| (page.finding.reproduced > 0) == *are_reproduced).collect()
+    }
+}
+
 /// `shot` gives the screenshot of a name that the trace holds.
 pub fn html(report: &RunReport, shot: &dyn Fn(&str) -> Option<Vec<u8>>) -> String {
     let analysis = &report.analysis;

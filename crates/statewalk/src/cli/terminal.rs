@@ -132,6 +132,7 @@ fn describe_exploring(progress: ExploreProgress) -> String {
         ExplorePhase::Exploring => {
             format!("{steps} ({speed:.0} a second), {screens}, {}", count(findings, "finding"))
         }
+        ExplorePhase::Auditing => "auditing accessibility".to_owned(),
         ExplorePhase::Replaying(index) => format!("replaying finding {} of {findings}", index + 1),
         ExplorePhase::Confirming(index) => format!("shortening finding {} of {findings}", index + 1),
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use statewalk_model::records::RecordKind;
-use statewalk_report::{junit, no_steps, run_markdown};
+use statewalk_report::{AccessibilityEntry, junit, no_steps, run_markdown};
 use statewalk_ui::text::{count, one_line};
 use statewalk_ui::{Finding, RunStopReason};
 
@@ -74,6 +74,7 @@ impl Serialize for RunSummary {
             "accuracy": model.accuracy().share(), "repeated_steps": model.accuracy().repeated,
             "code_coverage": data.coverage.as_ref().map(CoveredCount::of_code), "stopped": self.stopped,
             "records": model.records.kinds.iter().map(record_kind_json).collect::<Value>(),
+            "accessibility": { "screens": data.accessibility.screens, "violations": data.accessibility.entries.iter().map(violation_json).collect::<Value>() },
             "notes": data.notes, "findings": data.findings.iter().map(finding_json).collect::<Value>(),
         });
         summary.serialize(serializer)
@@ -82,6 +83,13 @@ impl Serialize for RunSummary {
 
 fn record_kind_json((name, kind): (&String, &RecordKind)) -> Value {
     json!({ "kind": name, "fields": Vec::from_iter(&kind.fields), "made": kind.made, "finished": kind.finished })
+}
+
+fn violation_json(entry: &AccessibilityEntry) -> Value {
+    let mut violation = json!(entry.violation);
+    violation["screens"] =
+        entry.screens.iter().map(|(name, address)| json!({ "name": name, "address": address })).collect();
+    violation
 }
 
 /// A finding as the trace has it, but always with a `stack`, and with each step in plain words too.
@@ -98,7 +106,11 @@ impl Display for RunSummary {
         write_lines(f, data.measures().into_iter().chain(data.warnings()))?;
         let on_properties = data.notes.iter().filter(|note| note.kind == "property");
         write_lines(f, on_properties.map(|note| one_line(&note.message, 400)))?;
+        let mut has_heading = false;
         for finding in data.findings.iter().filter(|finding| !finding.known) {
+            if finding.reproduced == 0 && !std::mem::replace(&mut has_heading, true) {
+                writeln!(f, "\nSeen while exploring, and not in a replay:")?;
+            }
             let failure = &finding.failure;
             writeln!(f, "\n[{}] {}", failure.kind, one_line(&failure.message, 400))?;
             if let Some(frame) = failure.stack.first() {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer};
 use statewalk_diagnostic::did_you_mean;
 use statewalk_engine::{Avoid, Ignore, SignInStep};
-use statewalk_explore::StrategyName;
+use statewalk_explore::{AccessibilityMode, StrategyName};
 use statewalk_model::queries::UsabilityLimits;
 use statewalk_model::{SimilarityWeights, StateEquivalence};
 use statewalk_ui::Wildcard;
@@ -46,6 +46,7 @@ pub struct SettingsFile {
     pub strategy: StrategyName,
     pub equivalence: StateEquivalence,
     pub system_events: bool,
+    pub accessibility: AccessibilityMode,
     pub real_time: bool,
     pub coverage: bool,
     values: BTreeMap<String, FieldValues>,

@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 use statewalk_engine::{
-    FollowPolicy, PathStep, ReplayVerdict, Result, SameFailure, Session, StepHistory, reproduce,
+    FollowPolicy, PathStep, ReplayVerdict, Result, SameFailure, Session, StepHistory, oracle_of, reproduce,
     without_tokens,
 };
 use statewalk_ui::{Action, Digest, Failure, Gesture};
@@ -71,9 +71,15 @@ impl<'s, 'a> Shrinker<'s, 'a> {
             self.memory.waits = waits;
             for history in histories {
                 let whole = history.path_steps(0..history.len());
+                // Exploring may have changed or removed the record since.
+                let own = if self.is_silent_on_used_server() {
+                    with_own_record(self.session, history)
+                } else {
+                    Vec::new()
+                };
                 let cuts = {
                     let model = &self.session.recorder().model;
-                    [from_making(model, history), short_cuts(model, history)].concat()
+                    [from_making(model, history), own, short_cuts(model, history)].concat()
                 };
                 // Waiting is slow, so few candidates get it.
                 let cuts = cuts.into_iter().take(if waits { 2 } else { usize::MAX });
@@ -98,6 +104,11 @@ impl<'s, 'a> Shrinker<'s, 'a> {
             }
         }
         Ok(best)
+    }
+
+    pub fn is_silent_on_used_server(&self) -> bool {
+        let is_used = !self.session.restores_server() && self.session.recorder().provenance.count() > 0;
+        is_used && oracle_of(self.failure.kind).is_some_and(|oracle| oracle.is_silent())
     }
 
     /// Shrinks the path to a silent failure on a server that keeps its data. Returns it, and whether it may rely on

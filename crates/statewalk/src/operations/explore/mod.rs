@@ -10,7 +10,7 @@ use clap::builder::{BoolValueParser, TypedValueParser};
 use statewalk_drivers::webdriver::Firefox;
 use statewalk_engine::Settings;
 use statewalk_explore::{ExploreSettings as MergedSettings, Focus};
-pub use statewalk_explore::{PersonRole, StrategyName};
+pub use statewalk_explore::{AccessibilityMode, PersonRole, StrategyName};
 use statewalk_model::AbstractionSettings;
 pub use statewalk_model::StateEquivalence;
 use statewalk_store::{RunFolder, Trace, TraceWriter};
@@ -79,6 +79,9 @@ pub struct ExploreSettings {
     /// Also go offline and online, narrow the window, and hide the tab
     #[arg(long)]
     pub system_events: bool,
+    /// Whether to audit each screen's accessibility, and whether a violation fails the run [default: report]
+    #[arg(long, value_name = "MODE", value_parser = one_of::<AccessibilityMode>())]
+    pub accessibility: Option<AccessibilityMode>,
     /// Sit out the app's timers, in place of moving its clock on
     #[arg(long)]
     pub real_time: bool,
@@ -151,13 +154,18 @@ impl<'f> Exploration<'f> {
 
     fn run_and_summarize(self, context: &Context) -> Result<OperationResult<RunSummary>> {
         let outputs = self.settings.outputs.clone();
+        let tolerated =
+            (self.accessibility() == AccessibilityMode::Fail).then(|| self.baseline()).transpose()?;
         let (mut run, error) = self.run(context)?;
         // A trace that could not be written to its end reads like that of a run which was killed.
         let has_failed = error.is_some() && !context.cancel.is_set();
         if has_failed && run.report_data.stopped == RunStopReason::Interrupted {
             run.report_data.stopped = RunStopReason::Error;
         }
-        Ok(summarize(run, &outputs, error))
+        let is_inaccessible =
+            tolerated.is_some_and(|baseline| run.report_data.accessibility.has_other_than(&baseline.audits));
+        let summary = summarize(run, &outputs, error);
+        Ok(OperationResult { found_fault: summary.found_fault || is_inaccessible, ..summary })
     }
 
     /// Returns the run, and the error that cut it short if one did.
@@ -202,16 +210,22 @@ impl<'f> Exploration<'f> {
         self.settings.strategy.unwrap_or(self.file.strategy)
     }
 
+    fn accessibility(&self) -> AccessibilityMode {
+        self.settings.accessibility.unwrap_or(self.file.accessibility)
+    }
+
+    fn baseline(&self) -> Result<Trace> {
+        let folder = self.settings.baseline.as_ref().or(self.file.baseline.as_ref());
+        folder.map_or(Ok(Trace::default()), |folder| Ok(Trace::read(&RunFolder::open(folder)?)?))
+    }
+
     fn focus(&self) -> &[String] {
         if self.settings.focus.is_empty() { &self.file.focus } else { &self.settings.focus }
     }
 
     fn read_earlier_runs(&self) -> Result<EarlierRuns> {
         let resumed = self.resumed.clone().map(Run::read).transpose()?;
-        let baseline = match self.settings.baseline.as_ref().or(self.file.baseline.as_ref()) {
-            Some(folder) => Trace::read(&RunFolder::open(folder)?)?,
-            None => Trace::default(),
-        };
+        let baseline = self.baseline()?;
         let prior = self.settings.prior.as_ref().or(self.file.prior.as_ref());
         if prior.is_some() && self.strategy() != StrategyName::Guided {
             return Err(usage!("only the guided strategy can start from a prior run"));
@@ -294,6 +308,7 @@ impl<'f> Exploration<'f> {
             confirm_time: file.confirm_time.unwrap_or(confirm_time),
             strategy: self.strategy(),
             focus: self.focus().iter().filter_map(|text| Focus::parse(text)).collect(),
+            accessibility: self.accessibility(),
             system_events: given.system_events || file.system_events,
         }
     }
