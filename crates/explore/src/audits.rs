@@ -12,8 +12,8 @@ use statewalk_ui::text::without_origin;
 use statewalk_ui::{Action, Gesture, ValueClass, WindowKind};
 
 /// The share of a run's time for audits. Up to [`ADVANCE`] of it may be spent ahead.
-const SHARE: f32 = 0.06;
-const ADVANCE: Duration = Duration::from_secs(3);
+const SHARE: f32 = 0.04;
+const ADVANCE: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct AuditSchedule {
@@ -32,21 +32,18 @@ impl AuditSchedule {
         else {
             return false;
         };
+        // A page that a form has led to may not come again at its address.
+        let last = session.history().0.last().filter(|_| observed.snapshot.modal().is_none());
+        let has_own_address =
+            last.is_some_and(|last| !last.wrote && last.before.snapshot.url != observed.snapshot.url);
         let allowance =
             |limit: Duration| limit.mul_f32(SHARE).min(ADVANCE).max(session.began().elapsed().mul_f32(SHARE));
-        if time_limit.is_none_or(|limit| self.spent < allowance(limit)) {
+        // Half of the time is kept for the screens that cannot wait.
+        if time_limit.is_none_or(|limit| self.spent < allowance(limit) / if has_own_address { 2 } else { 1 })
+        {
             return self.audited.insert(observed.screen);
         }
-        // A page that a form has led to may not come again at its address.
-        let has_own_address = session
-            .history()
-            .0
-            .last()
-            .is_some_and(|last| !last.wrote && last.before.snapshot.url != observed.snapshot.url);
-        if has_own_address
-            && observed.snapshot.modal().is_none()
-            && self.waiting.iter().all(|(screen, _)| *screen != observed.screen)
-        {
+        if has_own_address && self.waiting.iter().all(|(screen, _)| *screen != observed.screen) {
             self.waiting.push_back((observed.screen, without_origin(&observed.snapshot.url).to_owned()));
         }
         false

@@ -36,7 +36,7 @@ wording! {
     /// A log may hold only the message of a refused permission, without its name.
     DENIED = "permission (was )?denied|denied permission";
     REFUSED_INPUT = r"\b(invalid|required|already|must|rejected|refused|expired|taken|incorrect)\b|validation|\btoo (long|short|many)\b",
-        r"|\b(cannot|can't|may not) be (empty|blank)|\bnot (allowed|valid)\b",
+        r"|\b(cannot|can't|may not) \w+ (an? )?(empty|blank)|\bnot (allowed|valid)\b",
         "|inválid|invalide|ungültig|non valid|ongeldig|nieprawidłow|neplatn|érvénytelen|geçersiz|tidak valid|không hợp lệ",
         "|неверн|некоррект|недопустим|недійсн|نامعتبر|غير صالح|無効|无效|無效|유효하지";
     PROGRAMMING_ERROR =

@@ -2,14 +2,19 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use statewalk_model::Route;
-use statewalk_ui::text::{one_line, without_origin, without_query};
-use statewalk_ui::{Failure, FailureKind, Gesture, Note, ResourceKind, Signal};
+use statewalk_model::words::Labels;
+use statewalk_ui::text::{one_line, without_origin, without_query, words};
+use statewalk_ui::{Failure, FailureKind, Gesture, Note, ResourceKind, Role, Signal};
 use url::Url;
 
 use super::failures::failure;
 use super::{CompletedStep, Oracle, SignalContext, SignalVerdict};
 use crate::forms::values::asks_for_link;
+use crate::lists::{row_name, rows_beside};
+
+crate::wording!(SEARCH_KEY = "^(q|query|search|term|keywords?)$");
 
 #[derive(Clone, Default)]
 pub struct HttpOracle {
@@ -43,7 +48,11 @@ impl Oracle for HttpOracle {
         Some(if *third_party {
             SignalVerdict::Note(Note::new("http", said(path)))
         } else if *status >= 500 || is_broken_link {
-            let identity = said(&Route::of(path).to_string());
+            // Each broken link is a fault of its own, and a handler that fails does so for any name.
+            let names = if is_broken_link { Vec::new() } else { record_names(context) };
+            let segments =
+                path.split('/').map(|segment| if names.contains(&slug(segment)) { "0" } else { segment });
+            let identity = said(&Route::of(&segments.format("/").to_string()).to_string());
             SignalVerdict::Failure(failure(self.kind(), said(without_origin(url)), &identity))
         } else {
             SignalVerdict::Note(Note::new("http", said(without_origin(path))))
@@ -60,7 +69,51 @@ impl Oracle for HttpOracle {
         Vec::new()
     }
 
+    /// The lists of an app mostly share the code that searches them.
+    fn is_same(&self, one: &Failure, other: &Failure) -> bool {
+        let search = |failure: &Failure| {
+            let (address, status) = failure.message.strip_prefix("GET ")?.split_once(" answered ")?;
+            let route = Route::of(address);
+            let keys =
+                route.query().iter().filter(|(key, _)| SEARCH_KEY.is_match(key)).map(|(key, _)| key.clone());
+            let section = route.segments().0.first().cloned();
+            Some((keys.last()?, section, status.to_owned())).filter(|_| status.starts_with('5'))
+        };
+        let searches = |failure: &Failure| {
+            failure
+                .trigger
+                .as_deref()
+                .is_some_and(|step| Labels::SEARCH.are_in(step) || step.starts_with("Press Enter"))
+        };
+        search(one).is_some() && search(one) == search(other) && searches(one) && searches(other)
+    }
+
     fn judges_server(&self) -> bool {
         true
     }
+}
+
+fn slug(text: &str) -> String {
+    words(&percent_encoding::percent_decode_str(text).decode_utf8_lossy()).join("-").to_lowercase()
+}
+
+/// The slugs of the rows beside the step's control, if their links differ only in those. A menu's entries do so too, so
+/// each row must say more than its name.
+fn record_names(context: &SignalContext<'_>) -> Vec<String> {
+    let Some((snapshot, target)) = context.before.zip(context.action.and_then(|action| action.target)) else {
+        return Vec::new();
+    };
+    let rows =
+        snapshot.enclosing(target, Role::Row).map(|row| rows_beside(snapshot, row)).unwrap_or_default();
+    let named = rows.into_iter().filter(|&row| snapshot.span(row).len() > 2).filter_map(|row| {
+        let name = slug(row_name(snapshot, row));
+        let mut links = snapshot.subtree(row).map(|(_, cell)| without_origin(without_query(&cell.link)));
+        let folder = links.find_map(|link| {
+            let place = link.split('/').position(|segment| slug(segment) == name)?;
+            Some(link.split('/').take(place).join("/"))
+        })?;
+        (!folder.is_empty() && !name.is_empty()).then_some((folder, name))
+    });
+    let by_folder = named.into_group_map();
+    by_folder.into_values().filter(|names| names.len() > 1).flatten().collect()
 }

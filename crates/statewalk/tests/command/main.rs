@@ -1,5 +1,6 @@
 //! The `statewalk` program as a user runs it, with a real browser.
 
+mod accessibility;
 mod account;
 mod agreement;
 mod checking;
@@ -35,6 +36,7 @@ mod report;
 mod screen;
 mod secrets;
 mod setup;
+mod silent_failures;
 mod smv;
 mod specsharp;
 mod testing;

@@ -13,10 +13,15 @@ use statewalk_ui::{Digest, Gesture, Handle, Role, ValueClass, Widget};
 
 use super::KIND;
 use crate::forms::values::takes_prose;
-use crate::forms::{FieldValue, SentField, SentForm, field_key, is_no_choice, only_looks};
+use crate::forms::{FieldValue, SentField, SentForm, field_key, is_no_choice, label_of, only_looks};
 use crate::oracles::suspicion::{called, quoted};
 use crate::oracles::{CompletedStep, Suspicion, failure};
 use crate::{HistoryStep, MoveIntent};
+
+crate::wording!(
+    /// Such a field may come up with a suggestion that differs from page to page, and still is no part of the record.
+    ABOUT_EDIT = r"summary|comment|message|reason|commit|change ?(log|note)|revision|notif"
+);
 
 /// Learns which fields the app fills from what it has stored. Those come up with more than one value.
 #[derive(Clone, Default)]
@@ -120,7 +125,8 @@ pub fn lost_values(step: &CompletedStep<'_>, form: &SentForm<'_>, stored: &Store
         let still_holds = move |now: &ObservedScreen| {
             now.snapshot.usable().any(|(_, field)| field_key(field) == key && FieldValue::of(field) == came)
         };
-        let is_stored = stored.has(field.widget) || is_labelled_elsewhere(form, field);
+        let is_about_edit = ABOUT_EDIT.is_match(&label_of(field.widget));
+        let is_stored = (stored.has(field.widget) && !is_about_edit) || is_labelled_elsewhere(form, field);
         let has_own_address =
             form.later.iter().any(|step| step.before.snapshot.url != snapshot.url || step.loaded);
         Suspicion::lasting(

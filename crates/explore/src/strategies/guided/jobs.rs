@@ -72,8 +72,8 @@ const MOST_SAMENESS: f32 = 0.7;
 /// A page that draws fewer new tags and classes than this counts as built from a known one.
 const MARKUP_OF_NEW_TEMPLATE: usize = 3;
 /// Experiments may take this many steps for each other step, in the first part of a run and after it.
-const EARLY_EXPERIMENTS: f32 = 0.04;
-const LATE_EXPERIMENTS: f32 = 0.15;
+const EARLY_EXPERIMENTS: f32 = 0.03;
+const LATE_EXPERIMENTS: f32 = 0.08;
 const STEPS_OF_EXPERIMENT: f32 = 5.0;
 const MOST_RETRIES: u32 = 2;
 /// For this many moves after a record has been made, its own links come first. A later one of its kind is only opened.

@@ -1,0 +1,139 @@
+//! Failures that raise no error, on a page that keeps jars. Each fault of the page has the steps that show it.
+
+use serde_json::{Value, json};
+use statewalk_testkit::{App, Reply, StaticSite};
+
+use crate::program::{PAGES, TestWorkspace, texts};
+
+/// Each is a fault, its steps, and what the failure says. `A=b` types, and `A@b` clicks in a row.
+const FAULTS: [(&str, &str, &str); 17] = [
+    ("zero", "Edit@Salt|Grams=0|Save|Edit@Salt", r#"[lost-data] The "Grams" field has lost its value"#),
+    ("tick", "Edit@Honey|Opened|Save|Edit@Honey", "expected no tick, and got a tick"),
+    ("emptied", "New jar|Origin=Note b3xyz|Save", "[lost-data] A refused form comes back emptied"),
+    (
+        "undo",
+        "New jar|Label=a2xyz|Origin=b3xyz|Save|Delete@a2xyz|Undo|Edit@a2xyz",
+        "removed and brought back",
+    ),
+    (
+        "copy",
+        "New jar|Label=a2xyz|Origin=b3xyz|Save|Duplicate@a2xyz|Edit@a2xyz again",
+        "in a copy of its record",
+    ),
+    (
+        "cut",
+        "Edit@Salt|Origin=R&D b3xyz|Save|Edit@Salt",
+        r#"[mangled-text] The "Origin" field comes back cut at &"#,
+    ),
+    (
+        "escaped",
+        "New jar|Label=R&D a2xyz|Save",
+        r#"shown escaped twice: expected "R&D a2xyz", and got "R&amp;D a2xyz""#,
+    ),
+    ("markup", "New jar|Label=A <var>a2xyz</var>|Save", "is shown drawn as markup"),
+    (
+        "nan",
+        "New jar|Label=a2xyz|Save|Favourite@Salt",
+        r#"[leaked-text] "NaN" stands where data should: "NaN kg""#,
+    ),
+    ("key", "Delete@Salt", "[leaked-text] A translation key"),
+    ("blank", "New jar", "[leaked-text] The page goes blank"),
+    ("cancel", "New jar|Label=a2xyz|Cancel", r#"[inconsistent] The "Cancel" button saves its form"#),
+    ("neighbour", "Delete@Honey", r#"expected "Honey" to go, and "Lentils" went"#),
+    ("count", "Delete@Honey", r#"expected 2, and got "3 jars""#),
+    (
+        "stuck",
+        "Favourite@Honey|Favourite@Honey",
+        r#"[inconsistent] The "Favourite" checkbox does not switch back"#,
+    ),
+    ("dead", "Favourite@Honey|Favourite@Salt", r#"[dead-control] The "Favourite" checkbox does nothing"#),
+    ("tall", "New jar", r#"[layout] The "Save" button lies below the window's edge"#),
+];
+
+fn step(words: &str) -> Value {
+    if let Some((field, text)) = words.split_once('=') {
+        let fresh = ["a2xyz", "b3xyz"].into_iter().find(|word| text.contains(word));
+        return json!({ "gesture": "type", "text": text, "fresh": fresh, "target": { "role": "textbox", "name": field } });
+    }
+    let (name, row) = words.split_once('@').map_or((words, None), |(name, row)| (name, Some(row)));
+    let role = if ["Opened", "Favourite"].contains(&name) { "checkbox" } else { "button" };
+    json!({ "gesture": "click", "target": { "role": role, "name": name, "row": row } })
+}
+
+/// Runs one test for each name, query of the page and steps. Returns what each has met, which is empty if it passed.
+fn run_tests(tests: &[(&str, &str, &str)]) -> Vec<String> {
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
+    let test = |&(name, query, steps): &(&str, &str, &str)| {
+        let open = json!({ "gesture": "open", "address": format!("/pantry.html?{query}") });
+        let steps = [open].into_iter().chain(steps.split('|').map(step));
+        json!({ "name": name, "steps": steps.map(|step| json!({ "do": step })).collect::<Value>() })
+    };
+    let target = json!({ "url": site.url("pantry.html") });
+    let suite = json!({ "format": 1, "target": target, "tests": tests.iter().map(test).collect::<Value>() });
+    workspace.write("suite.json", suite.to_string());
+    let said = workspace.run(&["test", "suite.json", "--json"]);
+    assert!(said.status < 2, "{}", said.err);
+    let result: Value = serde_json::from_str(&said.out).unwrap();
+    assert_eq!(result["passed"].as_u64().unwrap() + result["failed"].as_u64().unwrap(), tests.len() as u64);
+    let failure =
+        |name: &str| result["failures"].as_array().unwrap().iter().find(|failure| failure["test"] == name);
+    let met = |&(name, ..): &(&str, &str, &str)| {
+        failure(name).map_or("", |failure| failure["seen"].as_str().unwrap()).to_owned()
+    };
+    tests.iter().map(met).collect()
+}
+
+#[test]
+fn each_fault_fails_the_test_that_meets_it() {
+    let met = run_tests(&FAULTS.map(|(fault, steps, _)| (fault, fault, steps)));
+    let missed = FAULTS.iter().zip(&met).filter(|((.., message), met)| !met.contains(message));
+    assert_eq!(missed.collect::<Vec<_>>(), []);
+}
+
+#[test]
+fn the_same_steps_pass_without_the_fault_and_so_does_what_only_looks_like_one() {
+    let harmless = [
+        ("a field that is not kept", "", "Edit@Salt|Reason for the change=b3xyz|Save|Edit@Salt"),
+        ("trimming", "", "New jar|Label=  a2xyz |Save|Edit@a2xyz"),
+        ("a typed leftover", "", "Edit@Salt|Origin=undefined|Save"),
+    ];
+    let tests = [&FAULTS.map(|(fault, steps, _)| (fault, "", steps))[..], &harmless].concat();
+    assert_eq!(run_tests(&tests), vec![""; tests.len()]);
+}
+
+#[test]
+fn exploring_finds_a_lost_zero_by_itself_and_the_finding_replays_only_with_the_fault() {
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
+    let run = workspace.explored(&site.url("pantry.html?zero"), "600", &["--fail-fast"], 1);
+    let finding = &run["findings"][0];
+    assert_eq!(texts(&run["findings"], "kind"), ["lost-data"]);
+    assert_eq!(
+        (finding["steps"].as_array().unwrap().len(), &finding["reproduced"]),
+        (4, &json!(3)),
+        "{finding:#}"
+    );
+    let mended = site.url("pantry.html");
+    let replay = ["replay", "run", finding["id"].as_str().unwrap(), "--target", &mended, "--json"];
+    assert_eq!(workspace.run(&replay).json(0)["outcome"], "fixed");
+}
+
+#[test]
+fn exploring_a_sound_page_finds_nothing() {
+    let site = StaticSite::serve(PAGES);
+    let run = TestWorkspace::new().explored(&site.url("pantry.html"), "400", &[], 0);
+    assert_eq!(run["findings"], json!([]));
+}
+
+#[test]
+fn a_handler_that_fails_for_every_name_is_one_finding() {
+    let row = |name: &str| {
+        format!("<tr><td><a href='/birds/{}'>{name}</a><td>Seen", name.to_lowercase().replace(' ', "-"))
+    };
+    let list = format!("<h1>Birds</h1><table>{}</table>", ["Robin", "Barn owl", "Wren"].map(row).concat());
+    let app = App::serve(move |request| match request.address.starts_with("/birds/") {
+        true => Reply::new(500, ""),
+        false => Reply::new(200, &list),
+    });
+    let run = TestWorkspace::new().explored(&app.url(), "30", &["--strategy", "random"], 1);
+    assert_eq!(texts(&run["findings"], "kind"), ["http"]);
+}
