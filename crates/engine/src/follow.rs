@@ -5,6 +5,7 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::time::Instant;
 
 use statewalk_model::ObservedScreen;
 use statewalk_ui::{Action, Step, ValueClass, in_place_of};
@@ -26,6 +27,8 @@ pub struct FollowPolicy {
     pub waits: bool,
     /// Whether a look-alike may stand in for a control, and a step that cannot be taken is left out.
     pub is_lenient: bool,
+    /// No step is begun after this, and the path then counts as diverged.
+    pub deadline: Option<Instant>,
 }
 
 impl FollowPolicy {
@@ -33,7 +36,8 @@ impl FollowPolicy {
     pub const MOST_WAITS: usize = 3;
 
     /// Takes every step from a reset.
-    pub const REPLAY: Self = Self { resets: true, renews_words: true, waits: true, is_lenient: false };
+    pub const REPLAY: Self =
+        Self { resets: true, renews_words: true, waits: true, is_lenient: false, deadline: None };
     /// Takes those steps from a reset that can be taken.
     pub const LENIENT: Self = Self { is_lenient: true, ..Self::REPLAY };
     /// Takes every step as it is written, from the screen that is shown.
@@ -101,6 +105,9 @@ pub fn follow(
         }
     }
     for (index, step) in path.iter().enumerate() {
+        if policy.deadline.is_some_and(|deadline| Instant::now() > deadline) {
+            return Ok(PathEnd::Diverged(index));
+        }
         let step = if policy.renews_words { session.with_new_words(step) } else { step.clone() };
         match take(session, &step, policy, observer)? {
             ControlFlow::Break(()) => return Ok(PathEnd::Stopped),

@@ -77,7 +77,7 @@ impl Oracle for HttpOracle {
             let keys =
                 route.query().iter().filter(|(key, _)| SEARCH_KEY.is_match(key)).map(|(key, _)| key.clone());
             let section = route.segments().0.first().cloned();
-            Some((keys.last()?, section, status.to_owned())).filter(|_| status.starts_with('5'))
+            Some((keys.min()?, section, status.to_owned())).filter(|_| status.starts_with('5'))
         };
         let searches = |failure: &Failure| {
             failure

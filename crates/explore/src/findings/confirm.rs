@@ -68,6 +68,9 @@ impl<'f> Confirmation<'f> {
             shrunk = session
                 .in_mode(SessionMode::SHRINKING, |session| self.shrink(session, deadline, &mut finding))?;
         }
+        if self.shrinks && shrunk.is_none() && found.is_silent() {
+            return self.withdraw(session).map(|()| false);
+        }
         finding.steps = path_of(session, shrunk.as_ref().unwrap_or(&found.histories[0]), false);
         // Such a message quotes the data of its path.
         if let Some(message) = self.memory.message.take().filter(|_| found.is_silent()) {

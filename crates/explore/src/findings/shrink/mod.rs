@@ -235,7 +235,8 @@ impl<'s, 'a> Shrinker<'s, 'a> {
     ) -> Result<Option<StepHistory>> {
         for mut candidate in candidates.into_iter().filter(|candidate| candidate.len() < limit) {
             // Every failure gets one replay, however little time there is.
-            if Instant::now() > self.deadline && !self.memory.tried.is_empty() {
+            let deadline = Some(self.deadline).filter(|_| !self.memory.tried.is_empty());
+            if deadline.is_some_and(|deadline| Instant::now() > deadline) {
                 break;
             }
             let words = candidate.iter().map(in_words);
@@ -249,12 +250,18 @@ impl<'s, 'a> Shrinker<'s, 'a> {
                 };
                 candidate.iter_mut().filter(names_row).for_each(|step| step.loose = None);
             }
-            let policy = FollowPolicy { waits: self.memory.waits, ..FollowPolicy::LENIENT };
-            if reproduce(self.session, &candidate, self.failure, policy)? == ReplayVerdict::Reproduced {
+            let policy = FollowPolicy { waits: self.memory.waits, deadline, ..FollowPolicy::LENIENT };
+            let verdict = reproduce(self.session, &candidate, self.failure, policy)?;
+            // A lenient replay diverges only when its time is up, and may get more later.
+            if let ReplayVerdict::Diverged(_) = verdict {
+                self.memory.tried.remove(&digest);
+            }
+            if verdict == ReplayVerdict::Reproduced {
                 let taken = self.session.history().clone();
                 let lacks_data =
                     self.needs_own_data && self.session.recorder().provenance.lacking(&taken).is_some();
-                if !lacks_data && !(self.needs_own_rows && foreign_row(&taken).is_some()) {
+                let lacks_row = self.needs_own_rows && foreign_row(&taken).is_some();
+                if !lacks_data && !lacks_row {
                     let seen =
                         self.session.seen_failures().iter().find(|seen| seen.failure.is_same(self.failure));
                     self.memory.message = seen.map(|seen| seen.last_message.clone());
