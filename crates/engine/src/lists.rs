@@ -28,7 +28,17 @@ pub fn rows_beside(snapshot: &Snapshot, row: Handle) -> Vec<Handle> {
 pub fn main_list(snapshot: &Snapshot) -> Vec<Handle> {
     let rows = data_rows(snapshot).filter(|&row| snapshot.span(row).len() > 2);
     let lists = rows.into_group_map_by(|&row| snapshot.parent(row));
-    lists.into_values().max_by_key(|rows| (rows.len(), rows[0])).unwrap_or_default()
+    let mut rows = lists.into_values().max_by_key(|rows| (rows.len(), rows[0])).unwrap_or_default();
+    // A header that does not sort is told only by having no control, where all other rows have one.
+    let has_control = |&row: &Handle| snapshot.subtree(row).any(|(_, cell)| cell.is_control());
+    if let [first, others @ ..] = &rows[..]
+        && !others.is_empty()
+        && !has_control(first)
+        && others.iter().all(has_control)
+    {
+        rows.remove(0);
+    }
+    rows
 }
 
 /// The row's first text with a letter in it. A bare number may be its place, which changes.

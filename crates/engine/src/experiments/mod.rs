@@ -9,6 +9,7 @@ mod running;
 use std::collections::{HashMap, HashSet};
 
 use statewalk_model::ObservedScreen;
+use statewalk_model::records::Job;
 use statewalk_model::words::{DELETE, Labels, Meanings};
 use statewalk_ui::{Digest, Gesture, Handle, Role, Widget};
 
@@ -93,7 +94,8 @@ impl Experiments {
     /// Takes in a move of exploring's.
     pub fn learn(&mut self, completed: &CompletedMove<'_>, result: &MoveResult) {
         let &CompletedMove { made, after, .. } = completed;
-        if made.intent == MoveIntent::SendNew && result.is_accepted {
+        let has_made = result.seen.finished_job.as_ref().is_some_and(|finished| finished.job == Job::Make);
+        if has_made || (made.intent == MoveIntent::SendNew && result.is_accepted) {
             self.accepted_forms.insert(made.form);
         }
         let has_removed = matches!(made.intent, MoveIntent::Remove | MoveIntent::Confirm);
@@ -148,17 +150,13 @@ impl Experiments {
         let sending = sendings
             .into_iter()
             .find(|each| each.action.target.is_some_and(|sender| is_record_form(&observed, sender)))?;
-        let (scope, sender) = (scope_of(&observed.snapshot, sending.action.target?)?, sending.action.target?);
+        let scope = scope_of(&observed.snapshot, sending.action.target?)?;
         let fields = kept_fields(&observed.snapshot, scope);
         let name = fields.iter().find(|(_, field)| field.role == Role::Textbox);
         let is_new =
             sending.intent == MoveIntent::SendNew || name.is_some_and(|(_, name)| name.value.is_empty());
         let trials = match is_new {
-            true if !self.accepted_forms.contains(&sending.form)
-                && !observed.snapshot[sender].role.is_field() =>
-            {
-                return None;
-            }
+            true if !self.accepted_forms.contains(&sending.form) => return None,
             true => self.trials_of_new_record(&fields),
             false => trials_of_change(&observed, &fields),
         };

@@ -10,6 +10,7 @@ use super::filling::is_invalid;
 use super::sending::tells_of_success;
 use super::values::takes_any_text;
 use super::{fields, row_boxes, scope_of, searches};
+use crate::lists::data_rows;
 use crate::{HistoryStep, MoveIntent, wording};
 
 wording!(SAVES = r"^\W*(update|done|ok|rename)\b");
@@ -199,24 +200,30 @@ impl<'h> SentForm<'h> {
     /// The same, if the form on the screen is about the record that was sent, and is no blank one or another's.
     pub fn reopened_on(&self, observed: &ObservedScreen) -> Vec<(&SentField<'h>, Handle)> {
         let (pairs, snapshot) = (self.fields_on(observed), &observed.snapshot);
+        let has_new_word = |&(_, shown): &(&SentField, Handle)| {
+            self.new_words().any(|word| snapshot[shown].value.contains(word))
+        };
+        if pairs.iter().any(has_new_word) || self.is_named_on(observed, &pairs) { pairs } else { Vec::new() }
+    }
+
+    fn is_named_on(&self, observed: &ObservedScreen, pairs: &[(&SentField<'h>, Handle)]) -> bool {
+        let snapshot = &observed.snapshot;
         let is_same_page = self.is_edit() && snapshot.url == self.sending.before.snapshot.url;
-        let keeps_word = |&(field, shown): &(&SentField, Handle)| {
-            let is_name = self.name_field().is_some_and(|name| std::ptr::eq(name, field));
-            // Two records may share the word of any other field, if one is a copy.
-            (is_name || field.is_changed())
-                && own_words(&field.widget.value).any(|word| snapshot[shown].value.contains(word))
+        let Some(name) = self.name_field() else { return is_same_page && self.sending.wrote };
+        let Some(&(_, shown)) = pairs.iter().find(|(field, _)| std::ptr::eq(*field, name)) else {
+            return false;
         };
-        let keeps_name = || match self.name_field() {
-            None => self.sending.wrote,
-            Some(name) => pairs.iter().any(|&(field, shown)| {
-                let is_named_by_address = Route::of(&snapshot.url).has_id() && snapshot.modal().is_none();
-                std::ptr::eq(name, field)
-                    && takes_any_text(name.widget)
-                    && (snapshot[shown].value == name.widget.value
-                        || (is_named_by_address && FieldValue::of(&snapshot[shown]) == name.old))
-            }),
-        };
-        if pairs.iter().any(keeps_word) || (is_same_page && keeps_name()) { pairs } else { Vec::new() }
+        let (sent, shown) = (&name.widget.value, &snapshot[shown]);
+        if is_same_page && Route::of(&snapshot.url).has_id() && snapshot.modal().is_none() {
+            return takes_any_text(name.widget)
+                && (shown.value == *sent || FieldValue::of(shown) == name.old);
+        }
+        // A copy may have the name of its original.
+        let has_namesake = self.later.iter().map(|step| &step.before.snapshot).any(|list| {
+            data_rows(list).filter(|&row| list.subtree(row).any(|(_, cell)| cell.name == *sent)).count() > 1
+        });
+        let is_telling = own_words(sent).next().is_some() || (is_same_page && takes_any_text(name.widget));
+        shown.value == *sent && is_telling && !has_namesake
     }
 }
 

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use statewalk_model::Route;
 use statewalk_model::words::Labels;
 use statewalk_ui::text::{one_line, without_origin, without_query, words};
-use statewalk_ui::{Failure, FailureKind, Gesture, Note, ResourceKind, Role, Signal};
+use statewalk_ui::{Failure, FailureKind, Gesture, Handle, Note, ResourceKind, Role, Signal, Snapshot};
 use url::Url;
 
 use super::failures::failure;
@@ -20,6 +20,8 @@ crate::wording!(SEARCH_KEY = "^(q|query|search|term|keywords?)$");
 pub struct HttpOracle {
     /// What was typed into fields that ask for an address. The app is not to blame if such a link leads nowhere.
     typed_links: HashSet<String>,
+    /// The names in the lists from which a page has failed. That page may fail again at a reload, with no list in sight.
+    failed_names: HashSet<String>,
 }
 
 impl HttpOracle {
@@ -49,9 +51,12 @@ impl Oracle for HttpOracle {
             SignalVerdict::Note(Note::new("http", said(path)))
         } else if *status >= 500 || is_broken_link {
             // Each broken link is a fault of its own, and a handler that fails does so for any name.
-            let names = if is_broken_link { Vec::new() } else { record_names(context) };
-            let segments =
-                path.split('/').map(|segment| if names.contains(&slug(segment)) { "0" } else { segment });
+            let pressed = context.before.zip(context.action.and_then(|action| action.target));
+            let names = pressed.map(|(snapshot, target)| record_names(snapshot, target)).unwrap_or_default();
+            let is_name = |slug: String| {
+                !is_broken_link && (names.contains(&slug) || self.failed_names.contains(&slug))
+            };
+            let segments = path.split('/').map(|segment| if is_name(slug(segment)) { "0" } else { segment });
             let identity = said(&Route::of(&segments.format("/").to_string()).to_string());
             SignalVerdict::Failure(failure(self.kind(), said(without_origin(url)), &identity))
         } else {
@@ -65,6 +70,15 @@ impl Oracle for HttpOracle {
             && asks_for_link(&taken.before.snapshot[field])
         {
             self.typed_links.insert(text.clone());
+        }
+        if let Some(taken) = step.taken.filter(|_| step.seen.status.is_some_and(|status| status >= 500)) {
+            self.failed_names.extend(
+                taken
+                    .action
+                    .target
+                    .into_iter()
+                    .flat_map(|target| record_names(&taken.before.snapshot, target)),
+            );
         }
         Vec::new()
     }
@@ -97,12 +111,9 @@ fn slug(text: &str) -> String {
     words(&percent_encoding::percent_decode_str(text).decode_utf8_lossy()).join("-").to_lowercase()
 }
 
-/// The slugs of the rows beside the step's control, if their links differ only in those. A menu's entries do so too, so
+/// The slugs of the rows beside a control, if their links differ only in those. A menu's entries do so too, so
 /// each row must say more than its name.
-fn record_names(context: &SignalContext<'_>) -> Vec<String> {
-    let Some((snapshot, target)) = context.before.zip(context.action.and_then(|action| action.target)) else {
-        return Vec::new();
-    };
+fn record_names(snapshot: &Snapshot, target: Handle) -> Vec<String> {
     let rows =
         snapshot.enclosing(target, Role::Row).map(|row| rows_beside(snapshot, row)).unwrap_or_default();
     let named = rows.into_iter().filter(|&row| snapshot.span(row).len() > 2).filter_map(|row| {

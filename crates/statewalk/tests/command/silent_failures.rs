@@ -94,6 +94,11 @@ fn each_fault_fails_the_test_that_meets_it() {
 fn the_same_steps_pass_without_the_fault_and_so_does_what_only_looks_like_one() {
     let harmless = [
         ("a field that is not kept", "", "Edit@Salt|Reason for the change=b3xyz|Save|Edit@Salt"),
+        (
+            "another copy",
+            "",
+            "New jar|Label=a2xyz|Save|Duplicate@a2xyz|Edit@a2xyz|Grams=0|Save|Edit@a2xyz again",
+        ),
         ("trimming", "", "New jar|Label=  a2xyz |Save|Edit@a2xyz"),
         ("a typed leftover", "", "Edit@Salt|Origin=undefined|Save"),
     ];

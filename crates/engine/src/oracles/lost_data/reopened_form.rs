@@ -109,7 +109,7 @@ pub fn lost_values(step: &CompletedStep<'_>, form: &SentForm<'_>, stored: &Store
         (interlude != Interlude::Copied || takes_prose(field.widget))
             && has_fallen_back(form, field, &snapshot[shown])
             && !may_follow_another_choice(form, field)
-            && !has_moved(form, field, step.after)
+            && (interlude == Interlude::Copied || !has_moved(form, field, step.after))
     };
     let suspicion = |(field, shown): (&SentField, Handle)| {
         let (expected, came, key) =

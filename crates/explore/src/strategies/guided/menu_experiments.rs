@@ -88,6 +88,11 @@ pub struct WorkerExperiments {
 }
 
 impl WorkerExperiments {
+    /// Whether any other step would now be taken for the cause of a change in the menus.
+    pub fn is_under_way(&self) -> bool {
+        self.reading.is_some() || self.experiment.is_some() || !self.setup.is_empty() || self.is_trying
+    }
+
     fn condition(&self, item: ControlId) -> ItemCondition {
         (item, self.disabled.contains(&item))
     }

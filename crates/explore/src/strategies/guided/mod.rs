@@ -231,8 +231,9 @@ impl Strategy for GuidedStrategy {
     }
 
     fn moves_for_experiment(&self, worker: usize, spent: usize) -> Option<&[Move]> {
-        let WorkerState { here, route, pair_plan, job, has_little_left, .. } = &self.workers[worker];
-        let is_free = route.is_empty() && pair_plan.is_none() && !job.is_using_new_record();
+        let WorkerState { here, route, pair_plan, job, own, has_little_left, .. } = &self.workers[worker];
+        let is_free =
+            route.is_empty() && pair_plan.is_none() && !job.is_using_new_record() && !own.is_under_way();
         let here = here.as_ref().filter(|here| here.is_in_focus || !self.has_found_focus)?;
         (is_free && (*has_little_left || self.jobs.can_spare(spent))).then_some(&here.moves)
     }
