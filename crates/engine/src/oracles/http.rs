@@ -83,27 +83,46 @@ impl Oracle for HttpOracle {
         Vec::new()
     }
 
-    /// The lists of an app mostly share the code that searches them.
     fn is_same(&self, one: &Failure, other: &Failure) -> bool {
-        let search = |failure: &Failure| {
-            let (address, status) = failure.message.strip_prefix("GET ")?.split_once(" answered ")?;
-            let route = Route::of(address);
-            let keys =
-                route.query().iter().filter(|(key, _)| SEARCH_KEY.is_match(key)).map(|(key, _)| key.clone());
-            let section = route.segments().0.first().cloned();
-            Some((keys.min()?, section, status.to_owned())).filter(|_| status.starts_with('5'))
-        };
-        let searches = |failure: &Failure| {
-            failure
-                .trigger
-                .as_deref()
-                .is_some_and(|step| Labels::SEARCH.are_in(step) || step.starts_with("Press Enter"))
-        };
-        search(one).is_some() && search(one) == search(other) && searches(one) && searches(other)
+        ServerError::of(one)
+            .zip(ServerError::of(other))
+            .is_some_and(|(one, other)| one.has_handler_of(&other))
     }
 
     fn judges_server(&self) -> bool {
         true
+    }
+}
+
+/// A 5xx, as its message tells of it.
+struct ServerError<'f> {
+    method: &'f str,
+    route: Route,
+    status: &'f str,
+    is_search: bool,
+}
+
+impl<'f> ServerError<'f> {
+    fn of(failure: &'f Failure) -> Option<Self> {
+        let (request, status) =
+            failure.message.rsplit_once(" answered ").filter(|(_, status)| status.starts_with('5'))?;
+        let (method, address) = request.split_once(' ')?;
+        let (route, trigger) = (Route::of(address), failure.trigger.as_deref().unwrap_or_default());
+        let sends_search = Labels::SEARCH.are_in(trigger) || trigger.starts_with("Press Enter");
+        let is_search =
+            method == "GET" && sends_search && route.query().iter().any(|(key, _)| SEARCH_KEY.is_match(key));
+        Some(Self { method, route, status, is_search })
+    }
+
+    /// The lists of one section mostly share the code that searches them. And `/ada/notes/issues/new` is served by the
+    /// same code as `/bob/tools/issues/new`.
+    fn has_handler_of(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.route.segments().0, other.route.segments().0);
+        let search_alike = self.is_search && other.is_search && ours.first() == theirs.first();
+        let end_alike = ours.len() == theirs.len()
+            && ours.len() > 2
+            && self.route.last_words() == other.route.last_words();
+        (self.method, self.status) == (other.method, other.status) && (search_alike || end_alike)
     }
 }
 

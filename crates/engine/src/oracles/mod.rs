@@ -15,6 +15,7 @@ mod tests;
 use std::sync::LazyLock;
 
 use dyn_clone::DynClone;
+use statewalk_ui::text::status_in;
 use statewalk_ui::{Failure, FailureKind, Note, Signal};
 
 pub use context::{CompletedMove, CompletedStep, Probe, ProbedApp, SignalContext, describe_step};
@@ -176,6 +177,17 @@ impl Oracles {
                 }
             }
         }
+        // An app that throws a bad answer on has one fault, and not two.
+        let answers: Vec<String> = judgement
+            .failures
+            .iter()
+            .filter(|failure| failure.kind == FailureKind::HTTP)
+            .map(|failure| failure.message.clone())
+            .collect();
+        judgement.failures.retain(|failure| {
+            let names_answer = |status| answers.iter().any(|answer| answer.ends_with(status));
+            failure.kind == FailureKind::HTTP || !status_in(&failure.message).is_some_and(names_answer)
+        });
         let is_repeat = |failure: &Failure| oracle_of(failure.kind).is_some_and(Oracle::repeats_others);
         if !judgement.failures.iter().all(is_repeat) {
             judgement.failures.retain(|failure| !is_repeat(failure));

@@ -9,14 +9,14 @@ use statewalk_model::ObservedScreen;
 use statewalk_model::records::own_words;
 use statewalk_model::words::Labels;
 use statewalk_ui::text::mask;
-use statewalk_ui::{Digest, Gesture, Handle, Role, ValueClass, Widget};
+use statewalk_ui::{Action, Digest, Gesture, Handle, Role, Step, ValueClass, Widget};
 
 use super::KIND;
 use crate::forms::values::takes_prose;
 use crate::forms::{FieldValue, SentField, SentForm, field_key, is_no_choice, label_of, only_looks};
-use crate::oracles::suspicion::{called, quoted};
-use crate::oracles::{CompletedStep, Suspicion, failure};
-use crate::{HistoryStep, MoveIntent};
+use crate::oracles::suspicion::{called, quoted, shows_after_wait};
+use crate::oracles::{CompletedStep, ProbedApp, Suspicion, failure};
+use crate::{FollowPolicy, HistoryStep, MoveIntent, Result};
 
 crate::wording!(
     /// Such a field may come up with a suggestion that differs from page to page, and still is no part of the record.
@@ -127,17 +127,39 @@ pub fn lost_values(step: &CompletedStep<'_>, form: &SentForm<'_>, stored: &Store
         };
         let is_about_edit = ABOUT_EDIT.is_match(&label_of(field.widget));
         let is_stored = (stored.has(field.widget) && !is_about_edit) || is_labelled_elsewhere(form, field);
+        let failure = failure(KIND, message, &identity);
         let has_own_address =
             form.later.iter().any(|step| step.before.snapshot.url != snapshot.url || step.loaded);
-        Suspicion::lasting(
-            failure(KIND, message, &identity),
-            form.sending.wrote && has_own_address,
-            still_holds,
-        )
-        .at(shown)
-        .doubtful_if(!is_stored)
+        let opening = form
+            .later
+            .last()
+            .filter(|last| last.clicked().is_some() && last.before.snapshot.url != snapshot.url);
+        let suspicion = match opening.map(HistoryStep::step) {
+            // A reload would empty an app that keeps its data in memory, and a save that can be undone may be under way.
+            Some(opening) if !form.sending.wrote => {
+                Suspicion::new(failure, move |app| shows_when_reopened(app, &opening, still_holds))
+            }
+            _ => Suspicion::lasting(failure, form.sending.wrote && has_own_address, still_holds),
+        };
+        suspicion.at(shown).doubtful_if(!is_stored)
     };
     pairs.iter().copied().filter(is_lost).map(suspicion).collect()
+}
+
+fn shows_when_reopened(
+    app: &mut dyn ProbedApp,
+    opening: &Step,
+    shows: impl Fn(&ObservedScreen) -> bool,
+) -> Result<bool> {
+    app.act(&Action::global(Gesture::Back))?;
+    for _ in 0..FollowPolicy::MOST_WAITS {
+        app.wait()?;
+    }
+    let Some(opening) = app.observed().and_then(|now| opening.resolve(&now.snapshot)) else {
+        return Ok(false);
+    };
+    app.act(&opening)?;
+    shows_after_wait(app, shows)
 }
 
 /// Whether the field is blank or has its old value. Any other may be the app's way to write the saved one.
