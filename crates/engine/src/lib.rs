@@ -28,7 +28,7 @@ mod settings;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use app::{App, EngineError, Launcher, ServerReset};
-pub use experiments::{Experiment, Experiments};
+pub use experiments::{Experiment, Experiments, SpareScreen};
 pub use follow::{
     FollowPolicy, FollowResult, FoundStep, ObservedAfter, PathEnd, PathObserver, STOPPED, follow, hindrance,
 };

@@ -1,65 +1,49 @@
 //! Short series of steps that put an app's handling of data to the test, such as saving a form and opening it again.
 //!
 //! An experiment judges nothing. Its steps are ordinary ones, which the oracles see as they see all others, and which
-//! become a part of a finding's path. This module says which one is due, and `running` takes its steps.
+//! become a part of a finding's path. This module says which one is due, `trials` what it does with a form, and
+//! `running` takes its steps.
 
 mod reopening;
 mod running;
+mod trials;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use statewalk_model::ObservedScreen;
-use statewalk_model::records::Job;
-use statewalk_model::words::{DELETE, Labels, Meanings};
-use statewalk_ui::{Digest, Gesture, Handle, Role, Widget};
+use statewalk_model::records::{Job, own_words};
+use statewalk_model::words::Labels;
+use statewalk_model::{ObservedScreen, Route};
+use statewalk_ui::text::{mask, without_origin};
+use statewalk_ui::{Action, Digest, Gesture, Handle, Step};
 
-use crate::forms::values::takes_prose;
-use crate::forms::{SentForm, choices, field_key, holds_document, is_required, kept_fields, saves, scope_of};
-use crate::lists::row_of;
-use crate::moves::language_in_use;
-use crate::{CompletedMove, Filling, HistoryStep, Move, MoveIntent, MoveResult, Result, Session};
+use crate::forms::SentForm;
+use crate::lists::{main_list, row_name, row_names, row_of};
+use crate::{CompletedMove, HistoryStep, Move, MoveIntent, MoveResult, Result, Session};
 use running::ExperimentRun;
+use trials::{RecordForm, Trial};
 
-/// A form with more fields than this is mostly the app's own settings, which every other page depends on.
-const MOST_FIELDS: usize = 20;
-const MOST_CHOICES: usize = 4;
 const MOST_ATTEMPTS: u32 = 3;
 
-/// What is done with a form. Unless it says otherwise, the form is then saved and opened again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Trial {
-    /// Each text gets quotes, accents and markup, and each number becomes 0.
-    OddTexts,
-    /// The field with this key gets another choice. A box has one trial for each of its states.
-    OtherChoice {
-        field: Digest,
-        is_ticked: bool,
-    },
-    ClearedTexts,
-    /// A text is typed, and the form is cancelled.
-    Cancel,
-    /// The form is sent without its first field, so that the app turns it down.
-    Incomplete,
-    DoubleClick,
-    /// The new record is removed and brought back before it is opened.
-    Undo,
-    /// The new record is copied, and the copy is opened.
-    Copy,
+/// What the strategy can spare for an experiment.
+pub struct SpareScreen<'s> {
+    pub moves: &'s [Move],
+    /// Whether the experiment may also be one on another page.
+    pub may_leave: bool,
 }
 
-/// One that is due on the screen that is shown.
+/// One that is due.
 pub struct Experiment {
     id: Digest,
     kind: ExperimentKind,
 }
 
 enum ExperimentKind {
-    OnForm {
-        trial: Trial,
-        sending: Box<Move>,
-    },
+    /// The way leads to the form, and is empty if that is shown.
+    OnForm { trial: Trial, form: Digest, way: Vec<Step> },
     /// The page is loaded again, after a switch in a row has been sent to the server.
     Reload,
+    /// This control removes a row of the run's own, from a list that has just been put into another order.
+    Removal(Handle),
 }
 
 pub struct ExperimentResult {
@@ -77,13 +61,20 @@ impl Experiment {
     }
 }
 
-/// Remembers which experiments a run has made. Each is made once for a form, unless it does not get to its end.
+/// A form that has made a record.
+struct AcceptedForm {
+    form: Digest,
+    trials: Vec<Trial>,
+    /// From any page. There is none if the form was opened on a page that may not be there again.
+    way: Option<Vec<Step>>,
+}
+
+/// Remembers which experiments a run has made. Each is made once, unless it does not get to its end.
 #[derive(Default)]
 pub struct Experiments {
     /// How often each has been begun. One that has got to its end has the most.
     attempts: HashMap<Digest, u32>,
-    /// The forms that have made a record.
-    accepted_forms: HashSet<Digest>,
+    accepted_forms: Vec<AcceptedForm>,
     /// Which of [`Labels::UNDO`] and [`Labels::DUPLICATE`] the app has offered.
     offers: Labels,
     /// The steps that all have taken.
@@ -91,19 +82,25 @@ pub struct Experiments {
 }
 
 impl Experiments {
-    /// Takes in a move of exploring's.
-    pub fn learn(&mut self, completed: &CompletedMove<'_>, result: &MoveResult) {
-        let &CompletedMove { made, after, .. } = completed;
+    /// Takes in a move of exploring's, with which the history ends.
+    pub fn learn(&mut self, history: &[HistoryStep], completed: &CompletedMove<'_>, result: &MoveResult) {
+        let &CompletedMove { before, made, after, .. } = completed;
         let has_made = result.seen.finished_job.as_ref().is_some_and(|finished| finished.job == Job::Make);
-        if has_made || (made.intent == MoveIntent::SendNew && result.is_accepted) {
-            self.accepted_forms.insert(made.form);
+        if (has_made || (made.intent == MoveIntent::SendNew && result.is_accepted))
+            && self.accepted_forms.iter().all(|known| known.form != made.form)
+            && let Some(form) = RecordForm::sent_by(before, made).filter(|form| form.is_new)
+        {
+            self.accepted_forms.push(AcceptedForm {
+                form: made.form,
+                trials: form.trials(),
+                way: way_to(history, before),
+            });
         }
         let has_removed = matches!(made.intent, MoveIntent::Remove | MoveIntent::Confirm);
         if has_removed && after.snapshot.usable().any(|(_, widget)| Labels::UNDO.are_in(&widget.name)) {
             self.offers |= Labels::UNDO;
         }
-        let pressed = made.action.target.map(|target| &completed.before.snapshot[target]);
-        if result.seen.wrote && pressed.is_some_and(|pressed| Labels::DUPLICATE.are_in(&pressed.name)) {
+        if result.seen.wrote && history.last().is_some_and(|last| last.clicks(Labels::DUPLICATE)) {
             self.offers |= Labels::DUPLICATE;
         }
     }
@@ -115,106 +112,99 @@ impl Experiments {
         }
     }
 
-    /// Counts an attempt, if one is left.
-    fn begin(&mut self, id: Digest) -> bool {
-        let attempts = self.attempts.entry(id).or_default();
-        *attempts = attempts.saturating_add(1);
-        *attempts <= MOST_ATTEMPTS
+    /// The next one, after this history.
+    pub fn next(
+        &mut self,
+        history: &[HistoryStep],
+        now: &ObservedScreen,
+        spare: &SpareScreen<'_>,
+    ) -> Option<Experiment> {
+        let on_list = history
+            .last()
+            .and_then(|last| after_switch(last).or_else(|| after_reordering(last, now, spare.moves)));
+        let elsewhere = self.accepted_forms.iter().filter(|_| spare.may_leave).flat_map(|accepted| {
+            accepted.way.iter().flat_map(|way| self.on_form(accepted.form, true, &accepted.trials, way))
+        });
+        let mut all =
+            on_list.into_iter().chain(self.on_shown_form(history, now, spare.moves)).chain(elsewhere);
+        let due =
+            all.find(|each| self.attempts.get(&each.id).is_none_or(|&attempts| attempts < MOST_ATTEMPTS))?;
+        drop(all);
+        *self.attempts.entry(due.id).or_default() += 1;
+        Some(due)
     }
 
-    /// The next one on the session's screen, which has these moves.
-    pub fn next(&mut self, session: &Session<'_>, moves: &[Move]) -> Option<Experiment> {
-        let observed = session.observed()?;
-        if let Some(last) = session.history().0.last().filter(|last| last.wrote && !last.loaded)
-            && let Some(toggle) =
-                last.clicked().filter(|&toggle| last.before.snapshot[toggle].checked.is_some())
-            && row_of(&last.before, toggle).is_some()
-            && let id = last.before.identity(toggle).in_any_row.0
-            && self.begin(id)
-        {
-            return Some(Experiment { id, kind: ExperimentKind::Reload });
-        }
+    fn on_shown_form(
+        &self,
+        history: &[HistoryStep],
+        now: &ObservedScreen,
+        moves: &[Move],
+    ) -> Vec<Experiment> {
         // A form that has been typed into, or turned down, no longer shows what the app has stored.
-        let history = &session.history().0;
-        let is_just_sent = || {
-            SentForm::last(history, &observed)
-                .is_some_and(|form| form.later.is_empty() && !form.is_accepted())
-        };
-        if history.last().is_some_and(HistoryStep::edits) || is_just_sent() {
-            return None;
+        let is_refused =
+            || SentForm::last(history, now).is_some_and(|form| form.later.is_empty() && !form.is_accepted());
+        let Some(form) = RecordForm::among(now, moves) else { return Vec::new() };
+        let is_accepted = self.accepted_forms.iter().any(|accepted| accepted.form == form.sending.form);
+        if (form.is_new && !is_accepted) || history.last().is_some_and(HistoryStep::edits) || is_refused() {
+            return Vec::new();
         }
-        let mut sendings =
-            moves.iter().filter(|each| each.filling == Some(Filling::VALID)).collect::<Vec<_>>();
-        // A button is a surer way to send a form than Enter is.
-        sendings.sort_by_key(|each| each.action.gesture != Gesture::Click);
-        let sending = sendings
-            .into_iter()
-            .find(|each| each.action.target.is_some_and(|sender| is_record_form(&observed, sender)))?;
-        let scope = scope_of(&observed.snapshot, sending.action.target?)?;
-        let fields = kept_fields(&observed.snapshot, scope);
-        let name = fields.iter().find(|(_, field)| field.role == Role::Textbox);
-        let is_new =
-            sending.intent == MoveIntent::SendNew || name.is_some_and(|(_, name)| name.value.is_empty());
-        let trials = match is_new {
-            true if !self.accepted_forms.contains(&sending.form) => return None,
-            true => self.trials_of_new_record(&fields),
-            false => trials_of_change(&observed, &fields),
-        };
-        let has_cancel = || observed.snapshot.usable().any(|(_, widget)| Labels::CANCEL.are_in(&widget.name));
-        let mut possible = trials.into_iter().filter(|trial| match trial {
-            Trial::Cancel => has_cancel(),
-            Trial::DoubleClick => sending.action.gesture == Gesture::Click,
+        self.on_form(form.sending.form, form.is_new, &form.trials(), &[]).collect()
+    }
+
+    fn on_form(
+        &self,
+        form: Digest,
+        is_new: bool,
+        trials: &[Trial],
+        way: &[Step],
+    ) -> impl Iterator<Item = Experiment> {
+        let is_offered = |trial: &&Trial| match trial {
+            Trial::Undo => self.offers.contains(Labels::UNDO),
+            Trial::Copy => self.offers.contains(Labels::DUPLICATE),
             _ => true,
-        });
-        let id = |trial: Trial| sending.form.number(is_new.into()).text(&format!("{trial:?}"));
-        let trial = possible.find(|&trial| self.begin(id(trial)))?;
-        Some(Experiment {
-            id: id(trial),
-            kind: ExperimentKind::OnForm { trial, sending: Box::new(sending.clone()) },
+        };
+        trials.iter().filter(is_offered).map(move |&trial| Experiment {
+            id: form.number(is_new.into()).text(&format!("{trial:?}")),
+            kind: ExperimentKind::OnForm { trial, form, way: way.to_vec() },
         })
     }
+}
 
-    fn trials_of_new_record(&self, fields: &[(Handle, &Widget)]) -> Vec<Trial> {
-        let has_more_prose = fields.iter().skip(1).any(|(_, field)| takes_prose(field));
-        let trials = [
-            (Trial::OddTexts, true),
-            (Trial::Undo, has_more_prose && self.offers.contains(Labels::UNDO)),
-            (Trial::Copy, has_more_prose && self.offers.contains(Labels::DUPLICATE)),
-            (Trial::Cancel, true),
-            (Trial::Incomplete, has_more_prose),
-            (Trial::DoubleClick, true),
-        ];
-        trials.into_iter().filter(|&(_, applies)| applies).map(|(trial, _)| trial).collect()
+/// The address of the page on which the form was opened, and the step that opened it.
+fn way_to(history: &[HistoryStep], form: &ObservedScreen) -> Option<Vec<Step>> {
+    let opener = history.iter().rfind(|step| step.before.screen != form.screen)?;
+    let page = &opener.before.snapshot;
+    let is_lasting = page.has_browser() && page.modal().is_none() && !Route::of(&page.url).has_id();
+    let open = Action::global(Gesture::Open { address: without_origin(&page.url).to_owned() });
+    (is_lasting && opener.intent() == MoveIntent::Make).then(|| vec![open, opener.step()])
+}
+
+fn after_switch(last: &HistoryStep) -> Option<Experiment> {
+    let switch = last
+        .clicked()
+        .filter(|&target| last.wrote && !last.loaded && last.before.snapshot[target].checked.is_some())?;
+    row_of(&last.before, switch)
+        .map(|_| Experiment { id: last.before.identity(switch).in_any_row.0, kind: ExperimentKind::Reload })
+}
+
+/// An app that names a row by its place removes the wrong one only if that place has changed.
+fn after_reordering(last: &HistoryStep, now: &ObservedScreen, moves: &[Move]) -> Option<Experiment> {
+    let (before, snapshot) = (&last.before.snapshot, &now.snapshot);
+    if last.wrote || last.before.screen != now.screen || last.intent() == MoveIntent::Remove {
+        return None;
     }
-}
-
-fn is_record_form(observed: &ObservedScreen, sender: Handle) -> bool {
-    let snapshot = &observed.snapshot;
-    let Some(scope) = scope_of(snapshot, sender).filter(|&scope| !snapshot.in_furniture(scope)) else {
-        return false;
+    let (were, rows) = (row_names(before, main_list(before)), main_list(snapshot));
+    let has_moved = |&(place, &row): &(usize, &Handle)| {
+        let name = row_name(snapshot, row);
+        own_words(name).next().is_some()
+            && were.iter().position(|old| *old == name).is_some_and(|old| old != place)
     };
-    let is_delicate = |(_, widget): (Handle, &Widget)| widget.is_password() || holds_document(widget);
-    saves(snapshot, sender)
-        && !snapshot.subtree(scope).any(is_delicate)
-        && (1..=MOST_FIELDS).contains(&kept_fields(snapshot, scope).len())
-}
-
-fn trials_of_change(observed: &ObservedScreen, fields: &[(Handle, &Widget)]) -> Vec<Trial> {
-    let is_choice = |&&(handle, field): &&(Handle, &Widget)| match field.role {
-        Role::Checkbox => !is_required(field) && !Meanings::of(&field.name).contains(DELETE),
-        Role::Select => {
-            choices(field).nth(1).is_some() && language_in_use(&observed.snapshot, handle).is_none()
-        }
-        _ => false,
-    };
-    let other_choices = fields.iter().filter(is_choice).take(MOST_CHOICES).map(|(_, field)| {
-        Trial::OtherChoice { field: field_key(field), is_ticked: field.checked == Some(true) }
-    });
-    let texts = fields.iter().map(|(_, field)| *field).filter(|field| field.role == Role::Textbox).skip(1);
-    let odd_texts = texts
-        .clone()
-        .any(|field| takes_prose(field) || running::takes_zero(field))
-        .then_some(Trial::OddTexts);
-    let cleared = texts.clone().any(running::may_be_cleared).then_some(Trial::ClearedTexts);
-    odd_texts.into_iter().chain(other_choices).chain([Trial::Cancel]).chain(cleared).collect()
+    let (_, &row) =
+        rows.iter().enumerate().filter(|_| rows.len() > 1 && rows.len() <= were.len()).rfind(has_moved)?;
+    let removals = moves.iter().filter(|each| each.intent == MoveIntent::Remove && each.filling.is_none());
+    let control = removals
+        .filter_map(|each| each.action.target)
+        .find(|target| snapshot.span(row).contains(&target.0))?;
+    let cause = if last.intent() == MoveIntent::Sort { "" } else { &last.target()?.name };
+    Some(Experiment { id: now.screen.0.text(&mask(cause)), kind: ExperimentKind::Removal(control) })
 }

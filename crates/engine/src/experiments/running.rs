@@ -4,32 +4,19 @@ use std::sync::Arc;
 
 use statewalk_model::ObservedScreen;
 use statewalk_model::words::Labels;
-use statewalk_ui::{Action, Digest, Gesture, Handle, Role, ValueClass, Widget};
+use statewalk_ui::{Action, Digest, Gesture, Handle, Role, ValueClass};
 
+use super::ExperimentKind;
 use super::reopening::SavedRecord;
-use super::{ExperimentKind, Trial};
-use crate::forms::values::takes_prose;
-use crate::forms::{choices, field_key, is_required, kept_fields, scope_of};
+use super::trials::{RecordForm, Trial, entry};
+use crate::forms::field_key;
 use crate::history::{find_widget, widget_key};
 use crate::moves::intent_of_press;
-use crate::{Filling, Move, MoveIntent, MoveResult, Result, Session, make_move};
+use crate::{Filling, Guard, Move, MoveIntent, MoveResult, Result, Session, make_move, moves};
 
-/// A `{}` stands for a made-up word. Each field gets its own, so that a screen tells which field it shows.
-const ODD_TEXT: &str = "Zoë 你 \"A\" & O'B <var>{}</var>";
-const PLAIN_TEXT: &str = "Note {}";
 const MOST_ENTRIES: usize = 8;
 /// A record's form is mostly behind its list, its row and its page.
 const MOST_STEPS_TO_FORM: usize = 3;
-
-pub fn takes_zero(field: &Widget) -> bool {
-    let allows_it = |min: &str| min.parse::<f64>().ok().is_none_or(|least| least <= 0.0);
-    field.value != "0"
-        && field.field.as_ref().is_some_and(|field| field.kind == "number" && allows_it(&field.min))
-}
-
-pub fn may_be_cleared(field: &Widget) -> bool {
-    takes_prose(field) && !is_required(field) && !field.value.is_empty()
-}
 
 pub struct ExperimentRun<'s, 'a> {
     session: &'s mut Session<'a>,
@@ -46,7 +33,16 @@ impl<'s, 'a> ExperimentRun<'s, 'a> {
     pub(super) fn run(mut self, kind: ExperimentKind) -> Result<(MoveResult, bool)> {
         match kind {
             ExperimentKind::Reload => self.act(&Action::global(Gesture::Reload), ValueClass::Valid)?,
-            ExperimentKind::OnForm { trial, sending } => self.try_form(trial, &sending)?,
+            ExperimentKind::Removal(control) => {
+                self.act(&Action::on(control, Gesture::Click), ValueClass::Valid)?;
+                self.confirm_removal()?;
+            }
+            ExperimentKind::OnForm { trial, form, way } => {
+                for step in way {
+                    self.act_if(|now| step.resolve(&now.snapshot))?;
+                }
+                self.try_form(trial, form)?;
+            }
         }
         Ok((self.result, self.is_record_lost))
     }
@@ -72,14 +68,16 @@ impl<'s, 'a> ExperimentRun<'s, 'a> {
         self.act(&action, ValueClass::Valid).map(|()| true)
     }
 
-    fn try_form(&mut self, trial: Trial, sending: &Move) -> Result<()> {
-        let (Some(opened), Some(sender)) = (self.screen(), sending.action.target) else { return Ok(()) };
-        let fields = scope_of(&opened.snapshot, sender).map(|scope| kept_fields(&opened.snapshot, scope));
-        let fields: Vec<&Widget> = fields.into_iter().flatten().map(|(_, field)| field).collect();
-        let name = fields.iter().position(|field| field.role == Role::Textbox);
-        let is_new =
-            name.is_some_and(|name| fields[name].value.is_empty()) || sending.intent == MoveIntent::SendNew;
-        let entries = fields.iter().enumerate().filter_map(|(place, field)| {
+    fn try_form(&mut self, trial: Trial, wanted: Digest) -> Result<()> {
+        let (Some(opened), steps_before) = (self.screen(), self.result.steps) else { return Ok(()) };
+        let mut moves = moves(&opened, &Guard::new(&opened.snapshot, self.session.settings()));
+        moves.retain(|each| each.form == wanted);
+        let Some(RecordForm { sending, fields, is_new, .. }) = RecordForm::among(&opened, &moves) else {
+            return Ok(());
+        };
+        let Some(sender) = sending.action.target else { return Ok(()) };
+        let name = fields.iter().position(|(_, field)| field.role == Role::Textbox);
+        let entries = fields.iter().enumerate().filter_map(|(place, (_, field))| {
             Some((field_key(field), entry(trial, field, Some(place) == name, is_new)?))
         });
         for (key, (gesture, class)) in entries.take(MOST_ENTRIES) {
@@ -87,7 +85,7 @@ impl<'s, 'a> ExperimentRun<'s, 'a> {
         }
         let sender = |now: &ObservedScreen| find_widget(now, widget_key(&opened, sender));
         let has_sent = match trial {
-            _ if self.result.steps == 0 && trial != Trial::DoubleClick => false,
+            _ if self.result.steps == steps_before && trial != Trial::DoubleClick => false,
             Trial::Cancel => self.act_if(|now| click_on(now, Labels::CANCEL))?,
             Trial::Incomplete => {
                 return self
@@ -181,7 +179,7 @@ impl<'s, 'a> ExperimentRun<'s, 'a> {
     }
 
     /// The app may ask first whether to remove.
-    fn undo(&mut self) -> Result<bool> {
+    fn confirm_removal(&mut self) -> Result<()> {
         let confirm = |now: &ObservedScreen| {
             let answer = now
                 .snapshot
@@ -190,7 +188,11 @@ impl<'s, 'a> ExperimentRun<'s, 'a> {
             let is_asking = now.snapshot.modal().is_some() || now.snapshot.page_behind.is_some();
             answer.filter(|_| is_asking).map(|(control, _)| Action::on(control, Gesture::Click))
         };
-        self.act_if(confirm)?;
+        self.act_if(confirm).map(drop)
+    }
+
+    fn undo(&mut self) -> Result<bool> {
+        self.confirm_removal()?;
         self.act_if(|now| click_on(now, Labels::UNDO))
     }
 }
@@ -202,33 +204,4 @@ fn is_removal(observed: &ObservedScreen, control: Handle) -> bool {
 fn click_on(observed: &ObservedScreen, label: Labels) -> Option<Action> {
     let (control, _) = observed.snapshot.usable().find(|(_, widget)| label.are_in(&widget.name))?;
     Some(Action::on(control, Gesture::Click))
-}
-
-/// What the trial does to a field. A record that is there keeps its name, by which it is found again.
-fn entry(trial: Trial, field: &Widget, is_name: bool, is_new: bool) -> Option<(Gesture, ValueClass)> {
-    let has_room =
-        field.field.as_ref().and_then(|field| field.max_length).is_none_or(|most| most > ODD_TEXT.len());
-    let is_prose = takes_prose(field) && has_room;
-    match trial {
-        Trial::OtherChoice { field: key, .. } if key != field_key(field) => None,
-        Trial::OtherChoice { .. } if field.role == Role::Checkbox => {
-            Some((Gesture::Click, ValueClass::Valid))
-        }
-        Trial::OtherChoice { .. } => {
-            // The first is often what a form falls back to.
-            let option = choices(field).filter(|option| **option != field.value).take(2).last()?.clone();
-            Some((Gesture::Select { option }, ValueClass::Valid))
-        }
-        Trial::Incomplete if is_name => {
-            (!field.value.is_empty()).then(|| (Gesture::typing(""), ValueClass::Empty))
-        }
-        _ if is_name && !is_new && trial != Trial::Cancel => None,
-        Trial::OddTexts if takes_zero(field) => Some((Gesture::typing("0"), ValueClass::Odd)),
-        Trial::OddTexts => is_prose.then(|| (Gesture::typing(ODD_TEXT), ValueClass::Odd)),
-        Trial::ClearedTexts => may_be_cleared(field).then(|| (Gesture::typing(""), ValueClass::Empty)),
-        Trial::DoubleClick => None,
-        Trial::Cancel | Trial::Incomplete | Trial::Undo | Trial::Copy => {
-            is_prose.then(|| (Gesture::typing(PLAIN_TEXT), ValueClass::Valid))
-        }
-    }
 }

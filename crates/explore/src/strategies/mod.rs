@@ -13,7 +13,7 @@ use std::sync::Arc;
 use rand::SeedableRng;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use statewalk_engine::{Move, MoveResult, Random};
+use statewalk_engine::{Move, MoveResult, Random, SpareScreen};
 use statewalk_model::ObservedScreen;
 use statewalk_ui::Gesture;
 use strum::{EnumString, VariantNames};
@@ -76,11 +76,14 @@ pub trait Strategy: Send {
     /// Takes in a screen that came with no move.
     fn look_again(&mut self, worker: usize, now: Option<AvailableMoves>);
 
-    /// The moves of the worker's screen, if the strategy can now spare it for an experiment. Those have had `spent` steps.
-    /// The strategies from the literature never do, so that they stay as they were published.
-    fn moves_for_experiment(&self, _worker: usize, _spent: usize) -> Option<&[Move]> {
+    /// The worker's screen, if the strategy can now spare it for an experiment. Those have had `spent` steps. The
+    /// strategies from the literature never do, so that they stay as they were published.
+    fn spare_screen(&self, _worker: usize, _spent: usize) -> Option<SpareScreen<'_>> {
         None
     }
+
+    /// The worker makes an experiment, and so leaves whatever route it was on.
+    fn interrupt(&mut self, _worker: usize) {}
 
     /// Whether the last few moves were all repeats.
     fn is_stalled(&self) -> bool {

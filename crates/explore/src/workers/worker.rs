@@ -185,10 +185,11 @@ impl<'a> Worker<'a> {
     fn experiment(&mut self) -> Result<bool> {
         let experiment = {
             let (strategy, mut experiments) = (self.strategy(), lock(&self.shared.experiments));
-            let moves = strategy.moves_for_experiment(self.number(), experiments.steps);
-            moves.and_then(|moves| experiments.next(&self.session, moves))
+            let shown = strategy.spare_screen(self.number(), experiments.steps).zip(self.session.observed());
+            shown.and_then(|(spare, now)| experiments.next(&self.session.history().0, &now, &spare))
         };
         let Some(experiment) = experiment else { return Ok(false) };
+        self.strategy().interrupt(self.number());
         let result = experiment.run(&mut self.session)?;
         lock(&self.shared.experiments).finish(&result);
         self.look_again()?;
@@ -203,7 +204,7 @@ impl<'a> Worker<'a> {
         if let (Some(before), Some(now)) = (&before, &now) {
             let completed = CompletedMove { before, made, after: &now.observed, next_moves: &now.moves };
             suspected = self.session.suspected_failures(&completed);
-            lock(&self.shared.experiments).learn(&completed, &result);
+            lock(&self.shared.experiments).learn(&self.session.history().0, &completed, &result);
         }
         self.strategy().learn(self.number(), &result, now);
         self.add_failures(&result.seen)?;

@@ -38,7 +38,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use rand::RngExt;
-use statewalk_engine::{Move, MoveIntent, MoveResult, Random};
+use statewalk_engine::{Move, MoveIntent, MoveResult, Random, SpareScreen};
 use statewalk_model::words::{BACK_OUT, Meanings};
 use statewalk_model::{ControlId, ObservedScreen, StateId};
 use statewalk_ui::{Action, Digest, Gesture, WindowKind};
@@ -230,12 +230,17 @@ impl Strategy for GuidedStrategy {
         self.workers[worker].here = now.map(|now| self.locate(now, self.workers[worker].last_real));
     }
 
-    fn moves_for_experiment(&self, worker: usize, spent: usize) -> Option<&[Move]> {
+    fn spare_screen(&self, worker: usize, spent: usize) -> Option<SpareScreen<'_>> {
         let WorkerState { here, route, pair_plan, job, own, has_little_left, .. } = &self.workers[worker];
-        let is_free =
-            route.is_empty() && pair_plan.is_none() && !job.is_using_new_record() && !own.is_under_way();
+        let is_busy = pair_plan.is_some() || job.is_using_new_record() || own.is_under_way();
+        let is_spare = *has_little_left || (route.is_empty() && self.jobs.can_spare(spent));
         let here = here.as_ref().filter(|here| here.is_in_focus || !self.has_found_focus)?;
-        (is_free && (*has_little_left || self.jobs.can_spare(spent))).then_some(&here.moves)
+        let may_leave = *has_little_left && here.may_open && self.focus.is_empty();
+        (is_spare && !is_busy).then_some(SpareScreen { moves: &here.moves, may_leave })
+    }
+
+    fn interrupt(&mut self, worker: usize) {
+        self.workers[worker].route.clear();
     }
 
     fn is_stalled(&self) -> bool {
