@@ -27,7 +27,9 @@ const MOST_ATTEMPTS: u32 = 3;
 /// What the strategy can spare for an experiment.
 pub struct SpareScreen<'s> {
     pub moves: &'s [Move],
-    /// Whether the experiment may also be one on another page.
+    /// Whether it may take more than a step or two.
+    pub has_time: bool,
+    /// Whether it may also be one on another page.
     pub may_leave: bool,
 }
 
@@ -122,11 +124,12 @@ impl Experiments {
         let on_list = history
             .last()
             .and_then(|last| after_switch(last).or_else(|| after_reordering(last, now, spare.moves)));
+        let on_shown_form =
+            if spare.has_time { self.on_shown_form(history, now, spare.moves) } else { Vec::new() };
         let elsewhere = self.accepted_forms.iter().filter(|_| spare.may_leave).flat_map(|accepted| {
             accepted.way.iter().flat_map(|way| self.on_form(accepted.form, true, &accepted.trials, way))
         });
-        let mut all =
-            on_list.into_iter().chain(self.on_shown_form(history, now, spare.moves)).chain(elsewhere);
+        let mut all = on_list.into_iter().chain(on_shown_form).chain(elsewhere);
         let due =
             all.find(|each| self.attempts.get(&each.id).is_none_or(|&attempts| attempts < MOST_ATTEMPTS))?;
         drop(all);
@@ -206,5 +209,10 @@ fn after_reordering(last: &HistoryStep, now: &ObservedScreen, moves: &[Move]) ->
         .filter_map(|each| each.action.target)
         .find(|target| snapshot.span(row).contains(&target.0))?;
     let cause = if last.intent() == MoveIntent::Sort { "" } else { &last.target()?.name };
-    Some(Experiment { id: now.screen.0.text(&mask(cause)), kind: ExperimentKind::Removal(control) })
+    // One link may lead to another order and back.
+    let id = Route::of(&snapshot.url)
+        .query()
+        .iter()
+        .fold(now.screen.0.text(&mask(cause)), |id, (key, _)| id.text(key));
+    Some(Experiment { id: id, kind: ExperimentKind::Removal(control) })
 }

@@ -1,6 +1,9 @@
 //! A form can be filled in, but the button that sends it is covered or lies where no scrolling leads.
 
-use statewalk_model::ObservedScreen;
+use std::collections::HashSet;
+
+use statewalk_model::words::Labels;
+use statewalk_model::{ControlId, ObservedScreen};
 use statewalk_ui::text::mask;
 use statewalk_ui::{Abilities, Action, FailureKind, Gesture, Handle, Role, Snapshot, Widget};
 
@@ -15,7 +18,10 @@ const KIND: FailureKind = FailureKind("layout");
 const MOST_TRIES: usize = 6;
 
 #[derive(Clone, Default)]
-pub struct LayoutOracle;
+pub struct LayoutOracle {
+    /// The buttons that have been in reach. What covers one of them later is a passing thing.
+    reached: HashSet<ControlId>,
+}
 
 impl Oracle for LayoutOracle {
     fn kind(&self) -> FailureKind {
@@ -23,6 +29,8 @@ impl Oracle for LayoutOracle {
     }
 
     fn suspect_step(&mut self, step: &CompletedStep<'_>) -> Vec<Suspicion> {
+        let in_reach = step.after.snapshot.usable().filter(|(_, widget)| widget.role == Role::Button);
+        self.reached.extend(in_reach.map(|(button, _)| step.after.identity(button).control));
         let Some(blocked) = step.has_arrived().then(|| BlockedForm::on(&step.after.snapshot)).flatten()
         else {
             return Vec::new();
@@ -35,7 +43,9 @@ impl Oracle for LayoutOracle {
         // What is in the way is mostly a part of the frame, and so of every form.
         let suspicion =
             Suspicion::new(failure(KIND, message, &format!("{how} {}", mask(blocked.name))), stays_blocked);
-        vec![suspicion.at(blocked.covered.unwrap_or(blocked.scope))]
+        let was_in_reach =
+            blocked.covered.is_some_and(|button| self.reached.contains(&step.after.identity(button).control));
+        vec![suspicion.at(blocked.covered.unwrap_or(blocked.scope)).doubtful_if(was_in_reach)]
     }
 
     fn is_silent(&self) -> bool {
@@ -74,7 +84,7 @@ impl<'s> BlockedForm<'s> {
             return None;
         }
         let cut_off = &snapshot[scope].cut_off;
-        match senders.next() {
+        match senders.find(|(_, sender)| !Labels::SEARCH.are_in(&sender.name)) {
             Some((button, widget)) => Some(Self { scope, name: &widget.name, covered: Some(button) }),
             None => (says_send(cut_off) && buttons.count() == 0).then_some(Self {
                 scope,

@@ -105,10 +105,10 @@ fn stands_for_data(step: &CompletedStep<'_>, handle: Handle, leak: Leak<'_>) -> 
         // A field may hold a template or a key as its data, and a list may be one of keys.
         Leak::Template(_) => !widget.role.is_field() && !is_amid_prose(),
         Leak::TranslationKey(key) => {
-            widget.value != key
-                && (widget.role == Role::Button
-                    || widget.heads_column
-                    || !step.after.identity(handle).repeats)
+            let is_wording = matches!(widget.role, Role::Button | Role::Alert) || widget.heads_column;
+            // With one dot, it may as well be a property that a help text names.
+            let is_long = key.matches('.').count() > 1 && !step.after.identity(handle).repeats;
+            widget.value != key && (is_wording || is_long)
         }
     }
 }

@@ -17,7 +17,7 @@ use statewalk_ui::{Action, Digest, Failure, Gesture};
 
 use guesses::{CandidatePath, SHORT, detours, from_address, short_cuts};
 use making::from_making;
-use own_record::{foreign_row, with_own_record, without_foreign_rows};
+use own_record::{uses_foreign_row, uses_leftover, with_own_record, without_foreign_rows};
 use probabilities::StepProbabilities;
 
 /// A path may rely on data that relies on other data, this many times over.
@@ -33,6 +33,8 @@ pub struct Shrinker<'s, 'a> {
     needs_own_data: bool,
     /// Whether a path counts only if it makes each row that it uses.
     needs_own_rows: bool,
+    /// Whether a path is tried only if it types each made-up word that it names.
+    needs_own_words: bool,
     /// Whether no look-alike may stand in for a row, since the server would keep what is done to it.
     spares_rows: bool,
 }
@@ -61,6 +63,7 @@ impl<'s, 'a> Shrinker<'s, 'a> {
             memory,
             needs_own_data: false,
             needs_own_rows: false,
+            needs_own_words: false,
             spares_rows: false,
         }
     }
@@ -114,12 +117,17 @@ impl<'s, 'a> Shrinker<'s, 'a> {
     /// Shrinks the path to a silent failure on a server that keeps its data. Returns it, and whether it may rely on
     /// what exploring has left there.
     pub fn shrink_on_used_server(&mut self, history: StepHistory) -> Result<(StepHistory, bool)> {
-        (self.spares_rows, self.needs_own_rows) = (true, true);
-        // Rows that have no part in the failure may be all that it has not made.
-        let without_them = foreign_row(&history).map(|_| without_foreign_rows(&history, 0, None));
-        let candidates = without_them.into_iter().chain(with_own_record(self.session, &history));
-        let own = self.first_that_fails(candidates, usize::MAX)?;
-        self.needs_own_rows = own.is_some() || foreign_row(&history).is_none();
+        (self.spares_rows, self.needs_own_rows, self.needs_own_words) = (true, true, true);
+        let mut own = None;
+        if uses_foreign_row(&history) {
+            // The rows that it has not made may also have no part in the failure.
+            let candidates = with_own_record(self.session, &history)
+                .into_iter()
+                .chain([without_foreign_rows(&history, 0, None)]);
+            own = self.first_that_fails(candidates, usize::MAX)?;
+        }
+        self.needs_own_rows = own.is_some() || !uses_foreign_row(&history);
+        self.needs_own_words = self.needs_own_rows || !uses_leftover(&history.path_steps(0..history.len()));
         let shortest = self.shrink(own.unwrap_or(history))?;
         let needs_data =
             !self.needs_own_rows && self.session.recorder().provenance.lacking(&shortest).is_some();
@@ -239,6 +247,9 @@ impl<'s, 'a> Shrinker<'s, 'a> {
             if deadline.is_some_and(|deadline| Instant::now() > deadline) {
                 break;
             }
+            if self.needs_own_words && uses_leftover(&candidate) {
+                continue;
+            }
             let words = candidate.iter().map(in_words);
             let digest = words.fold(Digest(u64::from(self.memory.waits)), |digest, step| digest.text(&step));
             if !self.memory.tried.insert(digest) {
@@ -260,7 +271,7 @@ impl<'s, 'a> Shrinker<'s, 'a> {
                 let taken = self.session.history().clone();
                 let lacks_data =
                     self.needs_own_data && self.session.recorder().provenance.lacking(&taken).is_some();
-                let lacks_row = self.needs_own_rows && foreign_row(&taken).is_some();
+                let lacks_row = self.needs_own_rows && uses_foreign_row(&taken);
                 if !lacks_data && !lacks_row {
                     let seen =
                         self.session.seen_failures().iter().find(|seen| seen.failure.is_same(self.failure));

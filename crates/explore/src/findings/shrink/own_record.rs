@@ -5,9 +5,9 @@
 
 use itertools::Itertools;
 use statewalk_engine::lists::{row_name, row_names, row_of, rows_beside};
-use statewalk_engine::{HistoryStep, Session, StepHistory};
+use statewalk_engine::{HistoryStep, PathStep, Session, StepHistory};
 use statewalk_model::records::own_words;
-use statewalk_ui::{Handle, Pattern, Role};
+use statewalk_ui::{Gesture, Handle, Pattern, Role};
 
 use super::guesses::CandidatePath;
 use super::joined_paths;
@@ -15,42 +15,58 @@ use super::making::{arrival_before, way_to};
 
 const MOST_MAKINGS: usize = 2;
 
-/// The row of data that the step with this index is on, unless the history has made it.
-fn foreign_row_at(history: &StepHistory, index: usize) -> Option<Handle> {
-    let taken = &history.0[index];
-    let (snapshot, target) = (&taken.before.snapshot, taken.action.target?);
-    // A form may be laid out in rows, and so may a list of links.
-    let row = row_of(&taken.before, target).filter(|&row| snapshot.span(row).len() > 2 && !taken.edits())?;
-    let mut typed = history.0[..index].iter().filter_map(HistoryStep::typed_word);
-    (!typed.any(|word| row_name(snapshot, row).contains(word))).then_some(row)
+/// The row of data that the step is on. A form may be laid out in rows too, and so may a list of links.
+fn row_at(taken: &HistoryStep) -> Option<Handle> {
+    let row = row_of(&taken.before, taken.action.target?)?;
+    (taken.before.snapshot.span(row).len() > 2 && !taken.edits()).then_some(row)
 }
 
-/// The index of the last step on such a row, and that row.
-pub fn foreign_row(history: &StepHistory) -> Option<(usize, Handle)> {
-    (0..history.len()).rev().find_map(|index| Some((index, foreign_row_at(history, index)?)))
+/// The name of the last step's row, unless the steps before it have made that row.
+fn foreign_name(steps: &[HistoryStep]) -> Option<&str> {
+    let (last, earlier) = steps.split_last()?;
+    let name = row_name(&last.before.snapshot, row_at(last)?);
+    (!earlier.iter().filter_map(HistoryStep::typed_word).any(|word| name.contains(word))).then_some(name)
 }
 
-/// The steps from the index `from` on, without those on foreign rows but the one that is `kept`.
+pub fn uses_foreign_row(history: &StepHistory) -> bool {
+    (1..=history.len()).any(|end| foreign_name(&history.0[..end]).is_some())
+}
+
+/// Whether the path names something by a made-up word that it has not typed. No fresh server has that.
+pub fn uses_leftover(path: &[PathStep]) -> bool {
+    let mut typed = Vec::new();
+    path.iter().any(|step| {
+        if let Gesture::Type { fresh: Some(word), .. } = &step.exact.gesture {
+            typed.push(word.as_str());
+        }
+        quoted_by(step).flat_map(own_words).any(|word| !typed.contains(&word))
+    })
+}
+
+fn quoted_by(step: &PathStep) -> impl Iterator<Item = &str> {
+    step.exact.target.iter().flat_map(|target| target.name.iter().chain(&target.row)).map(Pattern::text)
+}
+
+/// The steps from the index `from` on, without those on rows that they do not make, except the one that is `kept`.
 pub fn without_foreign_rows(history: &StepHistory, from: usize, kept: Option<&str>) -> CandidatePath {
-    let name_at = |index: usize| {
-        foreign_row_at(history, index).map(|row| row_name(&history.0[index].before.snapshot, row))
-    };
-    history.path_steps(
-        (from..history.len()).filter(|&index| name_at(index).is_none_or(|name| Some(name) == kept)),
-    )
+    let stays = |&index: &usize| foreign_name(&history.0[from..=index]).is_none_or(|name| Some(name) == kept);
+    history.path_steps((from..history.len()).filter(stays))
 }
 
-/// The making of another record of the foreign row's list, and then the history with that record in the row's place.
+/// The making of a record of the list that the history last used, and then the history with that record as its row.
 pub fn with_own_record(session: &Session<'_>, history: &StepHistory) -> Vec<CandidatePath> {
-    let Some((index, row)) = foreign_row(history) else { return Vec::new() };
+    let mut rows = history.0.iter().enumerate().filter_map(|(index, taken)| Some((index, row_at(taken)?)));
+    let Some((index, row)) = rows.next_back() else { return Vec::new() };
     let (snapshot, recorder) = (&history.0[index].before.snapshot, session.recorder());
     let (old, listed) = (row_name(snapshot, row), row_names(snapshot, rows_beside(snapshot, row)));
     let making = |name: &str| {
         let way = recorder.provenance.way_to_word(own_words(name).next()?)?;
         // A way that begins at another row only renames it.
-        let targets = way.iter().filter_map(|step| step.exact.target.as_ref());
-        let mut quoted = targets.flat_map(|target| target.name.iter().chain(&target.row)).map(Pattern::text);
-        (!quoted.any(|text| listed.contains(&text) || own_words(text).next().is_some())).then_some(way)
+        let renames = way
+            .iter()
+            .flat_map(quoted_by)
+            .any(|text| listed.contains(&text) || own_words(text).next().is_some());
+        (!renames).then_some(way)
     };
     // The same record is likeliest to do.
     let makings = listed.iter().filter_map(|&name| Some((name, making(name)?)));

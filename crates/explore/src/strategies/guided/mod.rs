@@ -233,10 +233,10 @@ impl Strategy for GuidedStrategy {
     fn spare_screen(&self, worker: usize, spent: usize) -> Option<SpareScreen<'_>> {
         let WorkerState { here, route, pair_plan, job, own, has_little_left, .. } = &self.workers[worker];
         let is_busy = pair_plan.is_some() || job.is_using_new_record() || own.is_under_way();
-        let is_spare = *has_little_left || (route.is_empty() && self.jobs.can_spare(spent));
+        let has_time = *has_little_left || (route.is_empty() && self.jobs.can_spare(spent));
         let here = here.as_ref().filter(|here| here.is_in_focus || !self.has_found_focus)?;
         let may_leave = *has_little_left && here.may_open && self.focus.is_empty();
-        (is_spare && !is_busy).then_some(SpareScreen { moves: &here.moves, may_leave })
+        (!is_busy).then_some(SpareScreen { moves: &here.moves, has_time, may_leave })
     }
 
     fn interrupt(&mut self, worker: usize) {
