@@ -214,5 +214,5 @@ fn after_reordering(last: &HistoryStep, now: &ObservedScreen, moves: &[Move]) ->
         .query()
         .iter()
         .fold(now.screen.0.text(&mask(cause)), |id, (key, _)| id.text(key));
-    Some(Experiment { id: id, kind: ExperimentKind::Removal(control) })
+    Some(Experiment { id, kind: ExperimentKind::Removal(control) })
 }
