@@ -88,6 +88,10 @@ impl Oracle for DeadControlOracle {
     fn is_silent(&self) -> bool {
         true
     }
+
+    fn repeats_others(&self) -> bool {
+        true
+    }
 }
 
 impl DeadControlOracle {

@@ -51,6 +51,10 @@ impl Oracle for LayoutOracle {
     fn is_silent(&self) -> bool {
         true
     }
+
+    fn repeats_others(&self) -> bool {
+        true
+    }
 }
 
 struct BlockedForm<'s> {

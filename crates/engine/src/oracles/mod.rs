@@ -139,6 +139,10 @@ pub fn oracle_of(kind: FailureKind) -> Option<&'static dyn Oracle> {
     REGISTERED.iter().map(Box::as_ref).find(|oracle| oracle.kind() == kind)
 }
 
+pub fn repeats_others(failure: &Failure) -> bool {
+    oracle_of(failure.kind).is_some_and(Oracle::repeats_others)
+}
+
 /// What the oracles make of the signals of one step.
 #[derive(Default)]
 pub struct Judgement {
@@ -188,9 +192,8 @@ impl Oracles {
             let names_answer = |status| answers.iter().any(|answer| answer.ends_with(status));
             failure.kind == FailureKind::HTTP || !status_in(&failure.message).is_some_and(names_answer)
         });
-        let is_repeat = |failure: &Failure| oracle_of(failure.kind).is_some_and(Oracle::repeats_others);
-        if !judgement.failures.iter().all(is_repeat) {
-            judgement.failures.retain(|failure| !is_repeat(failure));
+        if !judgement.failures.iter().all(repeats_others) {
+            judgement.failures.retain(|failure| !repeats_others(failure));
         }
         judgement
     }

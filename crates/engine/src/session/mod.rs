@@ -28,7 +28,7 @@ use crate::forms::FormValues;
 use crate::guard::Guard;
 use crate::history::{HistoryStep, PathStep, StepHistory};
 use crate::observation::Observation;
-use crate::oracles::{CompletedMove, CompletedStep, Probe};
+use crate::oracles::{CompletedMove, CompletedStep, Probe, repeats_others};
 use crate::server::OutageSign;
 use crate::{App, EngineError, Launcher, Random, Result, SameFailure, Settings};
 
@@ -197,8 +197,9 @@ impl<'a> Session<'a> {
             let (failures, mut suspicions) =
                 (self.stepper.oracles.judge_step(&step), self.stepper.oracles.suspect_step(&step));
             seen.failures.extend(failures);
-            // What an error has left behind is no failure of its own, and neither is what needs the network.
-            if !seen.failures.is_empty() || seen.signed_in || self.status().is_offline {
+            // What an error has left behind is no failure of its own, but a page that always throws may lose data too.
+            suspicions.retain(|each| seen.failures.is_empty() || !repeats_others(&each.failure));
+            if seen.status.is_some() || seen.signed_in || self.status().is_offline {
                 suspicions.clear();
             }
             seen.is_suspect = self.suspicions.replace(suspicions, self.history.len());

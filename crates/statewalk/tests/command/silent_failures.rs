@@ -112,14 +112,20 @@ fn exploring_finds_a_lost_zero_by_itself_and_the_finding_replays_only_with_the_f
     let run = workspace.explored(&site.url("pantry.html?zero"), "600", &["--fail-fast"], 1);
     let finding = &run["findings"][0];
     assert_eq!(texts(&run["findings"], "kind"), ["lost-data"]);
-    assert_eq!(
-        (finding["steps"].as_array().unwrap().len(), &finding["reproduced"]),
-        (4, &json!(3)),
-        "{finding:#}"
-    );
+    // Editing a jar takes four steps, and making one takes five.
+    assert!(finding["steps"].as_array().unwrap().len() <= 5 && finding["reproduced"] == 3, "{finding:#}");
     let mended = site.url("pantry.html");
     let replay = ["replay", "run", finding["id"].as_str().unwrap(), "--target", &mended, "--json"];
     assert_eq!(workspace.run(&replay).json(0)["outcome"], "fixed");
+}
+
+#[test]
+fn a_form_that_always_throws_is_still_seen_to_lose_data() {
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
+    workspace.write("statewalk.toml", "[[ignore]]\nkind = \"exception\"\n");
+    let run =
+        workspace.explored(&site.url("pantry.html?throwing"), "600", &["--fail-fast", "--no-shrink"], 1);
+    assert_eq!(texts(&run["findings"], "kind"), ["lost-data"]);
 }
 
 #[test]

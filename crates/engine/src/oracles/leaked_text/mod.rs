@@ -42,6 +42,10 @@ impl Oracle for LeakedTextOracle {
     fn is_silent(&self) -> bool {
         true
     }
+
+    fn repeats_others(&self) -> bool {
+        true
+    }
 }
 
 /// What a widget says. That is the value of a field of one line, since a box of several may hold code.
