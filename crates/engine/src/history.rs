@@ -109,7 +109,21 @@ impl HistoryStep {
 /// Tells one widget from all others, on any screen.
 pub fn widget_key(observed: &ObservedScreen, handle: Handle) -> Digest {
     let identity = observed.identity(handle);
-    if identity.repeats { identity.control.0.and(identity.instance) } else { identity.control.0 }
+    // "Digit 1" and "Digit 2" are one control, since numbers are masked.
+    let is_one_of_numbered_fields = || {
+        let widget = &observed.snapshot[handle];
+        let shares_control = |(other, _): (Handle, &Widget)| {
+            other != handle && observed.identity(other).control == identity.control
+        };
+        widget.role.is_field()
+            && widget.name.contains(char::is_numeric)
+            && observed.snapshot.iter().any(shares_control)
+    };
+    if identity.repeats || is_one_of_numbered_fields() {
+        identity.control.0.and(identity.instance)
+    } else {
+        identity.control.0
+    }
 }
 
 /// The uncovered widget that has this key.

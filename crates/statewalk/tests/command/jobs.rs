@@ -165,3 +165,13 @@ fn each_tool_of_a_palette_is_used_on_the_canvas() {
     let drawn: Vec<String> = app.requests().into_iter().map(|request| request.address).collect();
     assert!(tools.iter().all(|tool| drawn.contains(&format!("/drew/{tool}"))), "{drawn:?}");
 }
+
+#[test]
+fn fields_that_differ_only_in_a_number_are_all_filled_in() {
+    let app = App::of(
+        "<form onsubmit=\"if (first.value && second.value) throw new Error('both'); return false\">\
+         <label>Line 1 <input id=first></label><label>Line 2 <input id=second></label><button>Verify</button></form>",
+    );
+    let run = TestWorkspace::new().explored(&app.url(), "6", &["--fail-fast", "--no-shrink"], 1);
+    assert_eq!(texts(&run["findings"], "message"), ["Error: both"]);
+}
