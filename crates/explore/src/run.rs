@@ -31,7 +31,7 @@ pub enum ExplorePhase {
     Replaying(usize),
     /// Shrinking it, and counting how often it shows.
     Confirming(usize),
-    /// Opening the pages whose accessibility has not been audited.
+    /// Opening the pages whose accessibility has not been audited, and looking for focus traps.
     Auditing,
 }
 
@@ -118,7 +118,7 @@ pub fn explore(
             (0, Some(reason)) => Err(EngineError::Unusable(reason)),
             _ if is_complete && !is_cut_short => {
                 show(ExploreProgress::of(session, ExplorePhase::Auditing, found.len()));
-                lock(&shared.audits).catch_up(session, deadline)
+                lock(&shared.audits).finish(session, deadline)
             }
             _ => Ok(()),
         }
@@ -208,7 +208,8 @@ fn confirm_all(
             let needs_replay = oracle_of(each.found.failure.kind).is_some_and(|oracle| oracle.needs_replay());
             // A mere suspicion does not stand without a replay.
             if !left().is_zero() || (each.found.is_cut_short && !each.has_reproduced()) {
-                standing += usize::from(each.finish(session, share_of(left(), found.len() - index))?);
+                standing +=
+                    usize::from(each.finish(session, share_of(left(), found.len() - index), deadline)?);
             } else if needs_replay && !each.has_reproduced() {
                 each.withdraw(session)?;
             } else {

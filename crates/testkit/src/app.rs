@@ -13,8 +13,8 @@ pub struct Request {
     pub address: String,
     /// Each as `name: value`, with the name in lower case.
     pub headers: Vec<String>,
-    /// What a PUT has sent. Other requests have none here.
-    pub put: Option<String>,
+    /// It is empty unless it is text.
+    pub body: String,
     /// What the test has last given to [`App::set_mode`].
     pub mode: usize,
 }
@@ -59,9 +59,13 @@ impl App {
             for mut incoming in server.incoming_requests() {
                 let header =
                     |each: &Header| format!("{}: {}", each.field.to_string().to_lowercase(), each.value);
-                let is_put = *incoming.method() == Method::Put;
+                // The rest of an upgraded connection would never end.
+                let has_body = matches!(incoming.method(), Method::Put | Method::Post);
                 let request = Request {
-                    put: is_put.then(|| io::read_to_string(incoming.as_reader()).unwrap_or_default()),
+                    body: has_body
+                        .then(|| io::read_to_string(incoming.as_reader()).ok())
+                        .flatten()
+                        .unwrap_or_default(),
                     method: incoming.method().to_string(),
                     address: incoming.url().to_owned(),
                     headers: incoming.headers().iter().map(header).collect(),

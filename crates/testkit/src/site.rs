@@ -20,8 +20,8 @@ impl StaticSite {
     pub fn serve(folder: impl Into<PathBuf>) -> Self {
         let (folder, kept) = (folder.into(), Mutex::new(HashMap::new()));
         Self(App::serve(move |request| {
-            if let Some(content) = &request.put {
-                kept.lock().unwrap().insert(request.address.clone(), content.clone().into_bytes());
+            if request.method == "PUT" {
+                kept.lock().unwrap().insert(request.address.clone(), request.body.clone().into_bytes());
             }
             let content = kept.lock().unwrap().get(&request.address).cloned();
             answer(&request.address, &folder, content)

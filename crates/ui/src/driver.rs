@@ -64,6 +64,11 @@ pub trait Driver {
         Ok(None)
     }
 
+    /// Moves the focus through the top window by the keyboard, and says where it is trapped. The app sees those keys.
+    fn focus_traps(&mut self) -> Result<Vec<Violation>, DriverError> {
+        Ok(Vec::new())
+    }
+
     /// Texts of the app's own that may name its pages, such as its code and its sitemap. Each is given once.
     fn sources(&mut self) -> Result<Vec<String>, DriverError> {
         Ok(Vec::new())

@@ -139,6 +139,10 @@ impl Driver for Chromium {
         audit::audit(&mut self.browser)
     }
 
+    fn focus_traps(&mut self) -> Result<Vec<Violation>> {
+        audit::focus_traps(&mut self.browser)
+    }
+
     fn sources(&mut self) -> Result<Vec<String>> {
         if self.browser.targets.responsive_top().is_none() {
             return Ok(Vec::new());

@@ -1,6 +1,7 @@
 // The entry module of the page script. It lists the functions that a driver may call, and puts them on the window as
 // `__statewalk`, which is not enumerable and is the script's only global.
 
+import { focusStop, focusTraps } from "./audit/focus.js";
 import { keyboardViolations } from "./audit/keyboard.js";
 import { withWorkingMethods } from "./core/builtins.js";
 import { frameIds, safe, unhidden } from "./core/dom.js";
@@ -43,6 +44,7 @@ const calls = {
   expectFrame: () => (work.frameIsDue = true),
   awaitVisibility, aim, aimWheel, throughFrame, choose, focusOn, hasFocus, needsKeys, filesAcceptedBy, awaitHold, awaitLeftovers, awaitChange,
   selectorOf, frameSelector, countOf, outlineOf, outlineOfFrame, visibleText, keyboardViolations,
+  focusStop, focusTraps,
   nothing() {},
   /**
    * Makes another call, and returns its result with the page's status after it.

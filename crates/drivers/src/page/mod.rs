@@ -35,7 +35,7 @@ macro_rules! modules {
 /// Every module of the script. The first is the entry, and the imports decide the order in which they run.
 const MODULES: &[linker::ScriptModule<'_>] = modules! {
     "main.js",
-    "audit/keyboard.js", "audit/violations.js",
+    "audit/focus.js", "audit/keyboard.js", "audit/violations.js",
     "core/builtins.js", "core/dom.js", "core/geometry.js", "core/natives.js", "core/own_time.js",
     "core/widgets.js",
     "input/bridge.js", "input/file_pickers.js", "input/recorder.js", "input/targeting.js",

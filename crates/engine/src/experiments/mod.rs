@@ -10,13 +10,14 @@ mod trials;
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
 use statewalk_model::records::{Job, own_words};
 use statewalk_model::words::Labels;
 use statewalk_model::{ObservedScreen, Route};
 use statewalk_ui::text::{mask, without_origin};
 use statewalk_ui::{Action, Digest, Gesture, Handle, Step};
 
-use crate::forms::SentForm;
+use crate::forms::{Filling, SentForm, TickedRows};
 use crate::lists::{main_list, row_name, row_names, row_of};
 use crate::{CompletedMove, HistoryStep, Move, MoveIntent, MoveResult, Result, Session};
 use running::ExperimentRun;
@@ -31,6 +32,8 @@ pub struct SpareScreen<'s> {
     pub has_time: bool,
     /// Whether it may also be one on another page.
     pub may_leave: bool,
+    /// Whether it may open another page, and remove what the run has not made.
+    pub may_remove: bool,
 }
 
 /// One that is due.
@@ -46,6 +49,8 @@ enum ExperimentKind {
     Reload,
     /// This control removes a row of the run's own, from a list that has just been put into another order.
     Removal(Handle),
+    /// The filtered list at this address is opened, and the move with this id acts on one of its rows.
+    OnFilteredList { address: String, action: Digest },
 }
 
 pub struct ExperimentResult {
@@ -77,6 +82,8 @@ pub struct Experiments {
     /// How often each has been begun. One that has got to its end has the most.
     attempts: HashMap<Digest, u32>,
     accepted_forms: Vec<AcceptedForm>,
+    /// The last address at which each action on ticked rows was offered under a filter.
+    filtered_actions: IndexMap<Digest, String>,
     /// Which of [`Labels::UNDO`] and [`Labels::DUPLICATE`] the app has offered.
     offers: Labels,
     /// The steps that all have taken.
@@ -97,6 +104,11 @@ impl Experiments {
                 trials: form.trials(),
                 way: way_to(history, before),
             });
+        }
+        if made.intent != MoveIntent::Sort {
+            let address = without_origin(&after.snapshot.url);
+            let actions = actions_under_filter(after, completed.next_moves);
+            self.filtered_actions.extend(actions.map(|action| (action, address.to_owned())));
         }
         let has_removed = matches!(made.intent, MoveIntent::Remove | MoveIntent::Confirm);
         if has_removed && after.snapshot.usable().any(|(_, widget)| Labels::UNDO.are_in(&widget.name)) {
@@ -129,7 +141,12 @@ impl Experiments {
         let elsewhere = self.accepted_forms.iter().filter(|_| spare.may_leave).flat_map(|accepted| {
             accepted.way.iter().flat_map(|way| self.on_form(accepted.form, true, &accepted.trials, way))
         });
-        let mut all = on_list.into_iter().chain(on_shown_form).chain(elsewhere);
+        let filtered =
+            self.filtered_actions.iter().filter(|_| spare.may_remove).map(|(&action, address)| Experiment {
+                id: action,
+                kind: ExperimentKind::OnFilteredList { address: address.clone(), action },
+            });
+        let mut all = on_list.into_iter().chain(on_shown_form).chain(filtered).chain(elsewhere);
         let due =
             all.find(|each| self.attempts.get(&each.id).is_none_or(|&attempts| attempts < MOST_ATTEMPTS))?;
         drop(all);
@@ -180,6 +197,15 @@ fn way_to(history: &[HistoryStep], form: &ObservedScreen) -> Option<Vec<Step>> {
     let is_lasting = page.has_browser() && page.modal().is_none() && !Route::of(&page.url).has_id();
     let open = Action::global(Gesture::Open { address: without_origin(&page.url).to_owned() });
     (is_lasting && opener.intent() == MoveIntent::Make).then(|| vec![open, opener.step()])
+}
+
+/// A filter changes the query that finds the ticked rows, which an action may not expect.
+fn actions_under_filter(list: &ObservedScreen, moves: &[Move]) -> impl Iterator<Item = Digest> {
+    let has_one_filter =
+        Route::of(&list.snapshot.url).query().iter().filter(|(_, value)| !value.is_empty()).count() == 1;
+    let ticks_one =
+        |each: &&Move| matches!(each.filling, Some(Filling::Rows { ticked: TickedRows::One, .. }));
+    moves.iter().filter(move |_| has_one_filter).filter(ticks_one).map(|each| each.id)
 }
 
 fn after_switch(last: &HistoryStep) -> Option<Experiment> {

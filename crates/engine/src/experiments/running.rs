@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use statewalk_model::ObservedScreen;
 use statewalk_model::words::Labels;
-use statewalk_ui::{Action, Digest, Gesture, Handle, Role, ValueClass};
+use statewalk_ui::{Action, Digest, Gesture, Handle, Role, ValueClass, Widget};
 
 use super::ExperimentKind;
 use super::reopening::SavedRecord;
@@ -37,6 +37,10 @@ impl<'s, 'a> ExperimentRun<'s, 'a> {
                 self.act(&Action::on(control, Gesture::Click), ValueClass::Valid)?;
                 self.confirm_removal()?;
             }
+            ExperimentKind::OnFilteredList { address, action } => {
+                self.act(&Action::global(Gesture::Open { address }), ValueClass::Valid)?;
+                self.act_on_row(action)?;
+            }
             ExperimentKind::OnForm { trial, form, way } => {
                 for step in way {
                     self.act_if(|now| step.resolve(&now.snapshot))?;
@@ -66,6 +70,31 @@ impl<'s, 'a> ExperimentRun<'s, 'a> {
     fn act_if(&mut self, find: impl FnOnce(&ObservedScreen) -> Option<Action>) -> Result<bool> {
         let Some(action) = self.screen().and_then(|now| find(&now)) else { return Ok(false) };
         self.act(&action, ValueClass::Valid).map(|()| true)
+    }
+
+    fn act_on_row(&mut self, action: Digest) -> Result<()> {
+        let Some(list) = self.screen() else { return Ok(()) };
+        let offered = moves(&list, &Guard::new(&list.snapshot, self.session.settings()));
+        let Some(acting) = offered.iter().find(|each| each.id == action) else { return Ok(()) };
+        self.make(acting)?;
+        self.confirm_removal()?;
+        // The app may also ask on a page of its own.
+        self.act_if(|now| {
+            let confirms = |&(control, widget): &(Handle, &Widget)| {
+                widget.submits && (Labels::CONFIRM.are_in(&widget.name) || is_removal(now, control))
+            };
+            let (answer, _) = now.snapshot.usable().find(confirms).filter(|_| now.screen != list.screen)?;
+            Some(Action::on(answer, Gesture::Click))
+        })
+        .map(drop)
+    }
+
+    /// Returns whether the app accepted what the move sent.
+    fn make(&mut self, sending: &Move) -> Result<bool> {
+        let sent = make_move(self.session, sending)?;
+        self.result.add_step(sent.seen);
+        self.result.steps += sent.steps.saturating_sub(1);
+        Ok(sent.is_accepted)
     }
 
     fn try_form(&mut self, trial: Trial, wanted: Digest) -> Result<()> {
@@ -128,10 +157,7 @@ impl<'s, 'a> ExperimentRun<'s, 'a> {
             form,
             ..sending.clone()
         };
-        let sent = make_move(self.session, &sending)?;
-        self.result.add_step(sent.seen);
-        self.result.steps += sent.steps.saturating_sub(1);
-        Ok(sent.is_accepted)
+        self.make(&sending)
     }
 
     fn reopen(&mut self, trial: Trial, mut record: SavedRecord) -> Result<()> {

@@ -11,6 +11,7 @@ use url::Url;
 
 use super::failures::failure;
 use super::{CompletedStep, Oracle, SignalContext, SignalVerdict};
+use crate::MoveIntent;
 use crate::forms::values::asks_for_link;
 use crate::lists::{row_name, rows_beside};
 
@@ -18,8 +19,11 @@ crate::wording!(SEARCH_KEY = "^(q|query|search|term|keywords?)$");
 
 #[derive(Clone, Default)]
 pub struct HttpOracle {
-    /// What was typed into fields that ask for an address. The app is not to blame if such a link leads nowhere.
+    /// The made-up texts, and all that was typed into fields for an address. The app is not to blame if a link
+    /// with just such a text as its address leads nowhere.
     typed_links: HashSet<String>,
+    /// The addresses of what a step may have removed. A 404 is the right answer there, though a log still links to them.
+    removed: HashSet<String>,
     /// The names in the lists from which a page has failed. That page may fail again at a reload, with no list in sight.
     failed_names: HashSet<String>,
 }
@@ -46,7 +50,8 @@ impl Oracle for HttpOracle {
         let is_broken_link = matches!(status, 404 | 410)
             && *resource == ResourceKind::Document
             && context.followed_link()
-            && !self.was_typed(url, context);
+            && !self.was_typed(url, context)
+            && !self.removed.contains(url.as_str());
         Some(if *third_party {
             SignalVerdict::Note(Note::new("http", said(path)))
         } else if *status >= 500 || is_broken_link {
@@ -66,10 +71,19 @@ impl Oracle for HttpOracle {
 
     fn judge_step(&mut self, step: &CompletedStep<'_>) -> Vec<Failure> {
         if let Some(taken) = step.taken
-            && let (Gesture::Type { text, .. }, Some(field)) = (&taken.action.gesture, taken.action.target)
-            && asks_for_link(&taken.before.snapshot[field])
+            && let (Gesture::Type { text, fresh }, Some(field)) = (&taken.action.gesture, taken.action.target)
+            && (fresh.is_some() || asks_for_link(&taken.before.snapshot[field]))
         {
             self.typed_links.insert(text.clone());
+        }
+        if let Some(taken) = step.taken.filter(|taken| taken.intent() == MoveIntent::Remove) {
+            self.removed.extend(
+                taken
+                    .action
+                    .target
+                    .into_iter()
+                    .flat_map(|target| addresses_around(&taken.before.snapshot, target)),
+            );
         }
         if let Some(taken) = step.taken.filter(|_| step.seen.status.is_some_and(|status| status >= 500)) {
             self.failed_names.extend(
@@ -124,6 +138,15 @@ impl<'f> ServerError<'f> {
             && self.route.last_words() == other.route.last_words();
         (self.method, self.status) == (other.method, other.status) && (search_alike || end_alike)
     }
+}
+
+/// Those of the links in the control's row, or else of its page and of the links in the page's content.
+fn addresses_around(snapshot: &Snapshot, control: Handle) -> Vec<String> {
+    let row = snapshot.enclosing(control, Role::Row).filter(|&row| snapshot.span(row).len() > 2);
+    let around =
+        snapshot.subtree(row.unwrap_or(Handle::ROOT)).filter(|&(link, _)| !snapshot.in_furniture(link));
+    let links = around.map(|(_, widget)| &widget.link).filter(|link| !link.is_empty());
+    links.chain(row.is_none().then_some(&snapshot.url)).cloned().collect()
 }
 
 fn slug(text: &str) -> String {

@@ -3,7 +3,7 @@
 use statewalk_ui::text::without_origin;
 use statewalk_ui::{
     Action, CodeCoverage, Driver, DriverError, Handle, Locator, ScreenAudit, Selector, SelectorQuery, Step,
-    TranscribedStep, WidgetOutline,
+    TranscribedStep, Violation, WidgetOutline,
 };
 
 use super::Session;
@@ -49,14 +49,28 @@ impl Session<'_> {
 
     /// Writes into the trace which rules of accessibility the screen breaks, if the driver can tell. If the page stops
     /// responding meanwhile, that is the audit's doing, and only a reset may follow.
-    pub fn audit(&mut self) -> Result<()> {
-        let Some(observed) = self.observed() else { return Ok(()) };
-        let mut violations = match self.driver().audit() {
+    ///
+    /// Returns whether the driver could tell.
+    pub fn audit(&mut self) -> Result<bool> {
+        self.write_violations(|driver| driver.audit())
+    }
+
+    /// As [`Self::audit`], for the traps that pressing Tab meets. Those keys are no steps, so only a reset may follow.
+    pub fn audit_focus(&mut self) -> Result<bool> {
+        self.write_violations(|driver| Ok(Some(driver.focus_traps()?).filter(|traps| !traps.is_empty())))
+    }
+
+    fn write_violations(
+        &mut self,
+        find: impl FnOnce(&mut dyn Driver) -> Result<Option<Vec<Violation>>, DriverError>,
+    ) -> Result<bool> {
+        let Some(observed) = self.observed() else { return Ok(false) };
+        let mut violations = match find(self.driver()) {
             Ok(Some(violations)) => violations,
-            Ok(None) => return Ok(()),
+            Ok(None) => return Ok(false),
             Err(DriverError::Hung | DriverError::Crashed | DriverError::Lost(_)) => {
                 self.stepper.observed = None;
-                return self.recover();
+                return self.recover().map(|()| false);
             }
             Err(error) => return Err(error.into()),
         };
@@ -65,7 +79,8 @@ impl Session<'_> {
             .hide(violations.iter_mut().flat_map(|each| [&mut each.component, &mut each.example]));
         let (screen, address) =
             (observed.name().to_owned(), without_origin(&observed.snapshot.url).to_owned());
-        self.recorder().write(|writer| writer.audit(&ScreenAudit { screen, address, violations }))
+        self.recorder().write(|writer| writer.audit(&ScreenAudit { screen, address, violations }))?;
+        Ok(true)
     }
 
     /// The app's code that has run so far, if the driver measures it.

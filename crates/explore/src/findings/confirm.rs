@@ -58,9 +58,9 @@ impl<'f> Confirmation<'f> {
         session.recorder().write(|writer| writer.finding(&finding))
     }
 
-    /// Writes the finding again as it proves to be, and returns whether it stands. A replay that is under way when
-    /// `time` is up is finished.
-    pub fn finish(&mut self, session: &mut Session<'_>, time: Duration) -> Result<bool> {
+    /// Writes the finding again as it proves to be, and returns whether it stands. `time` is its share of the
+    /// time until `end`.
+    pub fn finish(&mut self, session: &mut Session<'_>, time: Duration, end: Instant) -> Result<bool> {
         let (found, time, began) = (self.found, self.limited(time), Instant::now());
         let (mut finding, mut shrunk) = (found.as_finding(session), None);
         if self.shrinks {
@@ -77,17 +77,20 @@ impl<'f> Confirmation<'f> {
             finding.failure.message = message;
         }
         let deadline = began + time.mul_f32(0.9);
-        count_replays(session, &mut finding, deadline)?;
+        // Shrinking has replayed these very steps, so counting need not go on beyond the time.
+        let cut_off = shrunk.as_ref().map(|_| end);
+        count_replays(session, &mut finding, deadline, cut_off)?;
         // Names may hold data that is new with every load.
         if let (Some(shrunk), Some(_)) = (&shrunk, &finding.diverged) {
             let mut loose = Finding { steps: path_of(session, shrunk, true), attempts: 0, ..finding.clone() };
-            count_replays(session, &mut loose, deadline)?;
+            count_replays(session, &mut loose, deadline, cut_off)?;
             if loose.reproduced > 0 {
                 finding = loose;
             }
         }
         // The one replay that showed it has used up its data, as a removal does.
-        if shrunk.is_some() && found.is_silent() && finding.diverged.take().is_some() {
+        let is_used_up = shrunk.is_some() && found.is_silent() && finding.diverged.take().is_some();
+        if is_used_up || finding.attempts == 0 {
             (finding.reproduced, finding.attempts) = (1, 1);
         }
         if shrunk.is_none() && finding.reproduced == 0 && is_false_alarm(session, found, &finding)? {
@@ -164,11 +167,21 @@ fn is_false_alarm(session: &mut Session<'_>, found: &UnconfirmedFinding, finding
         || needs_moved_clock(session, &finding.steps, &found.failure)?)
 }
 
-/// Replays the finding's steps and counts.
-fn count_replays(session: &mut Session<'_>, finding: &mut Finding, deadline: Instant) -> Result<()> {
+/// Replays the finding's steps and counts. No replay but the first begins after `deadline`, and one that is under way at
+/// `cut_off` is given up.
+fn count_replays(
+    session: &mut Session<'_>,
+    finding: &mut Finding,
+    deadline: Instant,
+    cut_off: Option<Instant>,
+) -> Result<()> {
     let path = PathStep::all(&finding.steps);
     loop {
-        let verdict = reproduce(session, &path, &finding.failure, FollowPolicy::REPLAY)?;
+        let policy = FollowPolicy { deadline: cut_off, ..FollowPolicy::REPLAY };
+        let verdict = reproduce(session, &path, &finding.failure, policy)?;
+        if matches!(verdict, ReplayVerdict::Diverged(_)) && cut_off.is_some_and(|end| Instant::now() > end) {
+            return Ok(());
+        }
         finding.attempts += 1;
         finding.reproduced += u32::from(verdict == ReplayVerdict::Reproduced);
         finding.diverged = match verdict {

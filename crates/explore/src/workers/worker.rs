@@ -165,7 +165,9 @@ impl<'a> Worker<'a> {
         {
             return Ok(true);
         }
-        self.session.audit()?;
+        if self.session.audit()? {
+            lock(&self.shared.audits).remember_way(&self.session);
+        }
         lock(&self.shared.audits).spent += began.elapsed();
         Ok(self.session.observed().is_some())
     }

@@ -29,3 +29,16 @@ fn on_request_a_violation_fails_the_run_unless_the_baseline_has_it() {
     let run = workspace.explored(&url, "1", &["--accessibility", "off"], 0);
     assert_eq!(run["accessibility"], json!({ "screens": 0, "violations": [] }));
 }
+
+#[test]
+fn a_field_that_keeps_the_focus_is_a_trap_and_a_dialog_that_keeps_it_is_not() {
+    let site = StaticSite::serve(PAGES);
+    let traps = |page: &str| {
+        let run = TestWorkspace::new().explored(&site.url(page), "12", &[], 0);
+        texts(&run["accessibility"]["violations"], "rule")
+            .iter()
+            .filter(|&&rule| rule == "focus-trap")
+            .count()
+    };
+    assert_eq!((traps("pantry.html?trap"), traps("pantry.html")), (1, 0));
+}

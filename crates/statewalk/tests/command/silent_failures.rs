@@ -1,12 +1,15 @@
 //! Failures that raise no error, on a page that keeps jars. Each fault of the page has the steps that show it.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+
 use serde_json::{Value, json};
 use statewalk_testkit::{App, Reply, StaticSite};
 
 use crate::program::{PAGES, TestWorkspace, texts};
 
-/// Each is a fault, its steps, and what the failure says. `A=b` types, and `A@b` clicks in a row.
-const FAULTS: [(&str, &str, &str); 17] = [
+/// Each is a fault, its steps, and what the failure says. `A=b` types, `A@b` clicks in a row, and `A!` double-clicks.
+const FAULTS: [(&str, &str, &str); 20] = [
     ("zero", "Edit@Salt|Grams=0|Save|Edit@Salt", r#"[lost-data] The "Grams" field has lost its value"#),
     ("tick", "Edit@Honey|Opened|Save|Edit@Honey", "expected no tick, and got a tick"),
     ("emptied", "New jar|Origin=Note b3xyz|Save", "[lost-data] A refused form comes back emptied"),
@@ -38,6 +41,9 @@ const FAULTS: [(&str, &str, &str); 17] = [
     ),
     ("key", "Delete@Salt", "[leaked-text] A translation key"),
     ("blank", "New jar", "[leaked-text] The page goes blank"),
+    ("loading", "New jar", "[leaked-text] The page never finishes loading"),
+    ("twice", "New jar|Label=a2xyz|Save!", r#"A double click on the "Save" button makes two records"#),
+    ("range", "Delete@Honey", r#""1 to 3 of 2" disagrees with its list: expected 3 rows, and got 2"#),
     ("cancel", "New jar|Label=a2xyz|Cancel", r#"[inconsistent] The "Cancel" button saves its form"#),
     ("neighbour", "Delete@Honey", r#"expected "Honey" to go, and "Lentils" went"#),
     ("count", "Delete@Honey", r#"expected 2, and got "3 jars""#),
@@ -57,7 +63,8 @@ fn step(words: &str) -> Value {
     }
     let (name, row) = words.split_once('@').map_or((words, None), |(name, row)| (name, Some(row)));
     let role = if ["Opened", "Favourite"].contains(&name) { "checkbox" } else { "button" };
-    json!({ "gesture": "click", "target": { "role": role, "name": name, "row": row } })
+    let (name, gesture) = name.strip_suffix('!').map_or((name, "click"), |name| (name, "double-click"));
+    json!({ "gesture": gesture, "target": { "role": role, "name": name, "row": row } })
 }
 
 /// Runs one test for each name, query of the page and steps. Returns what each has met, which is empty if it passed.
@@ -99,6 +106,7 @@ fn the_same_steps_pass_without_the_fault_and_so_does_what_only_looks_like_one() 
             "",
             "New jar|Label=a2xyz|Save|Duplicate@a2xyz|Edit@a2xyz|Grams=0|Save|Edit@a2xyz again",
         ),
+        ("an inspector", "inspector", "Delete@Salt"),
         ("trimming", "", "New jar|Label=  a2xyz |Save|Edit@a2xyz"),
         ("a typed leftover", "", "Edit@Salt|Origin=undefined|Save"),
     ];
@@ -147,4 +155,72 @@ fn a_handler_that_fails_for_every_name_is_one_finding() {
     });
     let run = TestWorkspace::new().explored(&app.url(), "30", &["--strategy", "random"], 1);
     assert_eq!(texts(&run["findings"], "kind"), ["http"]);
+}
+
+#[test]
+fn a_link_to_what_the_run_has_removed_is_not_broken() {
+    let is_removed = AtomicBool::new(false);
+    let app = App::serve(move |request| {
+        let is_gone = is_removed.fetch_or(request.address == "/birds/1/delete", SeqCst);
+        match request.address.as_str() {
+            "/birds/1" if is_gone => Reply::new(404, ""),
+            "/birds/1" => Reply::new(
+                200,
+                "<h1>Robin</h1><form method=post action=/birds/1/delete><button>Delete</button></form>",
+            ),
+            _ => Reply::new(200, "<h1>Recent changes</h1><a href=/birds/1>Robin</a>"),
+        }
+    });
+    let run = TestWorkspace::new().explored(&app.url(), "40", &["--strategy", "random"], 0);
+    assert!(texts(&run["notes"], "message").contains(&"GET /birds/1 answered 404"), "{:#}", run["notes"]);
+}
+
+/// Shelves of books, of which the ticked ones are removed after a question. That fails under the filter.
+#[test]
+fn ticked_rows_are_also_removed_under_a_filter() {
+    let rows = ["Emma", "Ulysses", "Walden"]
+        .map(|name| format!("<tr><td><input type=checkbox name=book><td>{name}<td>Read"));
+    let list = format!(
+        "<h1>Books</h1><a href='/?shelf=top'>Top shelf</a><form method=post><select name=action aria-label=Action>\
+        <option>---<option>Delete selected books</select><button>Go</button><table>{}</table></form>",
+        rows.concat()
+    );
+    let app = App::serve(move |request| match (request.method.as_str(), request.address.as_str()) {
+        ("POST", "/?shelf=top") if request.body.contains("sure=") => Reply::new(500, ""),
+        ("POST", _) if request.body.contains("book=") => {
+            Reply::new(200, "<h1>Are you sure?</h1><form method=post><button name=sure>Yes</button></form>")
+        }
+        _ => Reply::new(200, &list),
+    });
+    let run = TestWorkspace::new().explored(&app.url(), "120", &[], 1);
+    assert_eq!(texts(&run["findings"], "message"), ["POST /?shelf=top answered 500"]);
+}
+
+#[test]
+fn a_link_that_counts_more_than_its_page_is_inconsistent() {
+    let findings = |promised: usize, status| {
+        let app = App::serve(move |request| match request.address.as_str() {
+            "/birds" => {
+                Reply::new(200, "<h1>Birds</h1><p>2 birds<ul><li>Robin<li>Wren</ul><a href=/>Home</a>")
+            }
+            _ => Reply::new(200, format!("<h1>Garden</h1><a href=/birds>Birds ({promised})</a>")),
+        });
+        TestWorkspace::new().explored(&app.url(), "10", &[], status)["findings"].clone()
+    };
+    assert_eq!(texts(&findings(3, 1), "kind"), ["inconsistent"]);
+    assert_eq!(findings(2, 0), json!([]));
+}
+
+#[test]
+fn a_link_to_a_typed_text_is_not_broken() {
+    let app = App::serve(|request| match request.address.as_str() {
+        "/" => Reply::new(
+            200,
+            "<h1>Board</h1><form onsubmit='pin.href = pin.textContent = this[0].value; return false'>\
+            <input><button>Save</button></form><a id=pin></a>",
+        ),
+        _ => Reply::new(404, ""),
+    });
+    let run = TestWorkspace::new().explored(&app.url(), "8", &[], 0);
+    assert!(texts(&run["notes"], "message").iter().any(|note| note.ends_with("404")), "{:#}", run["notes"]);
 }

@@ -9,12 +9,14 @@ use statewalk_ui::{Action, FailureKind, Gesture, Handle, Role, Snapshot, Widget,
 
 use super::suspicion::{quoted, shows_after_wait};
 use super::{CompletedStep, Oracle, ProbedApp, Suspicion, describe_step, failure};
+use crate::lists::rows_beside;
 use crate::{HistoryStep, wording};
 use leaks::Leak;
 
 wording!(
     /// Such a page shows what programs have written, on purpose.
-    QUOTES_PROGRAMS = r"\b(logs?|logviewer|debug|console|traces?|syntax|translations?|locales?|i18n|templates?|src|blob|blame|commit|diff)\b"
+    QUOTES_PROGRAMS = r"\b(logs?|logviewer|debug|console|traces?|syntax|translations?|locales?|i18n|templates?|src|blob|blame|commit|diff)\b";
+    INSPECTOR = r"\b(debug|json|inspector|console)\b"
 );
 
 const KIND: FailureKind = FailureKind("leaked-text");
@@ -104,17 +106,30 @@ fn stands_for_data(step: &CompletedStep<'_>, handle: Handle, leak: Leak<'_>) -> 
         matches!(widget.role, Role::Option | Role::MenuItem | Role::Radio | Role::Checkbox | Role::Select);
     match leak {
         Leak::StackTrace => content_controls(snapshot).nth(MOST_CONTROLS_BESIDE_TRACE).is_none(),
-        _ if widget.is_code => false,
+        _ if widget.is_code || is_in_inspector(snapshot, handle) => false,
         Leak::Value(_) => !is_choice && !is_amid_prose(),
         // A field may hold a template or a key as its data, and a list may be one of keys.
         Leak::Template(_) => !widget.role.is_field() && !is_amid_prose(),
         Leak::TranslationKey(key) => {
             let is_wording = matches!(widget.role, Role::Button | Role::Alert) || widget.heads_column;
-            // With one dot, it may as well be a property that a help text names.
-            let is_long = key.matches('.').count() > 1 && !step.after.identity(handle).repeats;
+            // With one dot, or in a list, it may as well be a property that a help text names.
+            let is_listed =
+                step.after.identity(handle).repeats || snapshot.enclosing(handle, Role::Row).is_some();
+            let is_long = key.matches('.').count() > 1 && !is_listed && !is_amid_prose();
             widget.value != key && (is_wording || is_long)
         }
     }
+}
+
+/// An inspector shows the values of a program as they are written in code, so its texts stand in quotes.
+fn is_in_inspector(snapshot: &Snapshot, handle: Handle) -> bool {
+    let is_literal =
+        |widget: &Widget| widget.name.len() > 1 && widget.name.starts_with('"') && widget.name.ends_with('"');
+    let rows =
+        snapshot.enclosing(handle, Role::Row).map(|row| rows_beside(snapshot, row)).unwrap_or_default();
+    let mut around = rows.into_iter().chain([handle]).flat_map(|part| snapshot.subtree(part));
+    around.any(|(_, widget)| is_literal(widget))
+        || snapshot[handle].clues.iter().any(|class| INSPECTOR.is_match(class))
 }
 
 fn content_controls(snapshot: &Snapshot) -> impl Iterator<Item = (Handle, &Widget)> {

@@ -85,10 +85,12 @@ impl<'s, 'a> Shrinker<'s, 'a> {
                     [from_making(model, history), own, short_cuts(model, history)].concat()
                 };
                 // Waiting is slow, so few candidates get it.
-                let cuts = cuts.into_iter().take(if waits { 2 } else { usize::MAX });
-                if let Some(found) =
-                    self.first_that_fails(cuts.chain([whole]).chain(from_address(history)), usize::MAX)?
-                {
+                let cuts = &cuts[..cuts.len().min(if waits { 2 } else { usize::MAX })];
+                // The whole path is the likeliest to do, so guesses may take only half of the time before it.
+                let half_time = Instant::now() + self.deadline.saturating_duration_since(Instant::now()) / 2;
+                let early_cuts = cuts.iter().take_while(|_| Instant::now() < half_time);
+                let candidates = early_cuts.cloned().chain([whole]).chain(from_address(history));
+                if let Some(found) = self.first_that_fails(candidates.chain(cuts.to_vec()), usize::MAX)? {
                     return Ok(Some(found));
                 }
             }

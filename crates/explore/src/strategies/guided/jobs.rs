@@ -191,6 +191,11 @@ impl JobPriorities {
         spent as f32 <= share * self.steps as f32 - STEPS_OF_EXPERIMENT
     }
 
+    /// Whether the time for removing has come.
+    pub fn is_late(&self) -> bool {
+        self.progress > LAST_PART
+    }
+
     pub fn is_ending(&self) -> bool {
         self.progress > ENDING
     }
@@ -217,7 +222,7 @@ impl JobPriorities {
         {
             return SEARCH_OVER_SHARE;
         }
-        let is_early = self.progress <= LAST_PART;
+        let is_early = !self.is_late();
         if stats.overwrites && is_early {
             OVERWRITE_EARLY
         } else if stats.intent == MoveIntent::Remove && self.has_written && is_early {
