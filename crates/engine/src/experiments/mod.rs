@@ -61,7 +61,7 @@ pub struct ExperimentResult {
 }
 
 impl Experiment {
-    /// It ends early at a failure or a suspicion.
+    /// It ends early at a new failure or a suspicion.
     pub fn run(self, session: &mut Session<'_>) -> Result<ExperimentResult> {
         let (steps, is_record_lost) = ExperimentRun::new(session).run(self.kind)?;
         Ok(ExperimentResult { id: self.id, steps, is_record_lost })

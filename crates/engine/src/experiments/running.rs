@@ -12,7 +12,9 @@ use super::trials::{RecordForm, Trial, entry};
 use crate::forms::field_key;
 use crate::history::{find_widget, widget_key};
 use crate::moves::intent_of_press;
-use crate::{Filling, Guard, Move, MoveIntent, MoveResult, Result, Session, make_move, moves};
+use crate::{
+    Filling, Guard, Move, MoveIntent, MoveResult, Observation, Result, SameFailure, Session, make_move, moves,
+};
 
 const MOST_ENTRIES: usize = 8;
 /// A record's form is mostly behind its list, its row and its page.
@@ -22,11 +24,14 @@ pub struct ExperimentRun<'s, 'a> {
     session: &'s mut Session<'a>,
     result: MoveResult,
     is_record_lost: bool,
+    /// How many failures the session had seen before.
+    known_failures: usize,
 }
 
 impl<'s, 'a> ExperimentRun<'s, 'a> {
     pub fn new(session: &'s mut Session<'a>) -> Self {
-        Self { session, result: MoveResult::default(), is_record_lost: false }
+        let known_failures = session.seen_failures().len();
+        Self { session, result: MoveResult::default(), is_record_lost: false, known_failures }
     }
 
     /// Also returns whether the record was lost on the way.
@@ -61,9 +66,19 @@ impl<'s, 'a> ExperimentRun<'s, 'a> {
 
     fn act(&mut self, action: &Action, class: ValueClass) -> Result<()> {
         if self.screen().is_some() {
-            self.result.add_step(self.session.act(action, class)?);
+            let seen = self.session.act(action, class)?;
+            self.add_step(seen);
         }
         Ok(())
+    }
+
+    /// A known failure is passed over. Else a page that throws with each load would end every experiment.
+    fn add_step(&mut self, mut seen: Observation) {
+        let known = &self.session.seen_failures()[..self.known_failures];
+        for failures in [&mut seen.failures, &mut seen.ignored] {
+            failures.retain(|failure| !known.iter().any(|earlier| earlier.failure.is_same(failure)));
+        }
+        self.result.add_step(seen);
     }
 
     /// Takes the step that `find` gives for the screen, and returns whether there was one.
@@ -92,7 +107,7 @@ impl<'s, 'a> ExperimentRun<'s, 'a> {
     /// Returns whether the app accepted what the move sent.
     fn make(&mut self, sending: &Move) -> Result<bool> {
         let sent = make_move(self.session, sending)?;
-        self.result.add_step(sent.seen);
+        self.add_step(sent.seen);
         self.result.steps += sent.steps.saturating_sub(1);
         Ok(sent.is_accepted)
     }

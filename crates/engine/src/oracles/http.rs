@@ -114,6 +114,7 @@ struct ServerError<'f> {
     route: Route,
     status: &'f str,
     is_search: bool,
+    trigger: &'f str,
 }
 
 impl<'f> ServerError<'f> {
@@ -125,17 +126,21 @@ impl<'f> ServerError<'f> {
         let sends_search = Labels::SEARCH.are_in(trigger) || trigger.starts_with("Press Enter");
         let is_search =
             method == "GET" && sends_search && route.query().iter().any(|(key, _)| SEARCH_KEY.is_match(key));
-        Some(Self { method, route, status, is_search })
+        Some(Self { method, route, status, is_search, trigger })
     }
 
     /// The lists of one section mostly share the code that searches them. And `/ada/notes/issues/new` is served by the
-    /// same code as `/bob/tools/issues/new`.
+    /// same code as `/bob/tools/issues/new`. So are `/admin/books/delete` and `/admin/authors/delete`, if the
+    /// same step leads to both.
     fn has_handler_of(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.route.segments().0, other.route.segments().0);
         let search_alike = self.is_search && other.is_search && ours.first() == theirs.first();
+        let is_same_control = !self.trigger.is_empty()
+            && self.trigger == other.trigger
+            && (ours.first(), ours.last()) == (theirs.first(), theirs.last());
         let end_alike = ours.len() == theirs.len()
             && ours.len() > 2
-            && self.route.last_words() == other.route.last_words();
+            && (is_same_control || self.route.last_words() == other.route.last_words());
         (self.method, self.status) == (other.method, other.status) && (search_alike || end_alike)
     }
 }
@@ -169,4 +174,29 @@ fn record_names(snapshot: &Snapshot, target: Handle) -> Vec<String> {
     });
     let by_folder = named.into_group_map();
     by_folder.into_values().filter(|names| names.len() > 1).flatten().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn server_errors_are_one_failure_where_one_handler_serves_them() {
+        let error = |address: &str, trigger: &str| {
+            let message = format!("GET {address} answered 500");
+            Failure { trigger: Some(trigger.to_owned()), ..failure(FailureKind::HTTP, message, address) }
+        };
+        let (search, export) = ("Click the \"Search\" button", "Click the \"Export\" link");
+        for (one, other, triggers, is_same) in [
+            ("/admin/books/?q=a", "/admin/auth/users/?q=b", [search, search], true),
+            ("/ada/notes/issues/new", "/bob/tools/issues/new", [export, search], true),
+            ("/admin/books/export", "/admin/authors/export", [export, export], true),
+            ("/admin/books/export", "/admin/authors/export", [export, search], false),
+            ("/admin/books/export", "/admin/books/print", [export, export], false),
+            ("/books/export", "/authors/export", [export, export], false),
+        ] {
+            let verdict = HttpOracle::default().is_same(&error(one, triggers[0]), &error(other, triggers[1]));
+            assert_eq!(verdict, is_same, "{one} and {other}");
+        }
+    }
 }

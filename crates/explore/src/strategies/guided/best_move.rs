@@ -65,7 +65,10 @@ impl GuidedStrategy {
         // A route may pass through a node that is hard to reach, and has more to offer than its goal.
         let is_untried = local.is_some_and(|index| self.graph.stats(move_id(index)).tries == 0);
         let goal_score = goal.map_or(0.0, |goal| self.score(goal, None, 0.0));
-        let is_diverted = is_rich || (is_untried && local_score > goal_score.max(PAIR_PLAN_SCORE));
+        // The route itself may have searched, and would do so again and again if that were cleared.
+        let clears_search = local.is_some_and(|index| here.moves[index].intent == MoveIntent::ClearSearch);
+        let is_diverted =
+            (is_rich && !clears_search) || (is_untried && local_score > goal_score.max(PAIR_PLAN_SCORE));
         let mut route = if goes_on && !is_diverted { old.clone() } else { VecDeque::new() };
         let mut prospect = if route.is_empty() { local_score } else { UNTRIED };
         if route.is_empty() && !is_rich {
