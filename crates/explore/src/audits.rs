@@ -62,10 +62,13 @@ impl AuditSchedule {
         match session.history().0.last() {
             None => self.untabbed.push_back((observed.screen, Vec::new())),
             Some(last) if last.wrote => {}
-            Some(last) if last.before.snapshot.url == observed.snapshot.url => {
+            Some(last) if last.before.snapshot.url != observed.snapshot.url => {
+                self.untabbed.push_back((observed.screen, vec![open(&observed)]));
+            }
+            Some(last) if last.clicked().is_some() => {
                 self.untabbed.push_front((observed.screen, vec![open(&last.before), last.step()]));
             }
-            Some(_) => self.untabbed.push_back((observed.screen, vec![open(&observed)])),
+            Some(_) => {}
         }
     }
 

@@ -15,13 +15,19 @@ use crate::MoveIntent;
 use crate::forms::values::asks_for_link;
 use crate::lists::{row_name, rows_beside};
 
-crate::wording!(SEARCH_KEY = "^(q|query|search|term|keywords?)$");
+crate::wording!(
+    SEARCH_KEY = "^(q|query|search|term|keywords?)$";
+    /// A wiki makes a link of such a word.
+    WIKI_LINK = r"(?:\[\[|\{\{)(\w+)"
+);
 
 #[derive(Clone, Default)]
 pub struct HttpOracle {
     /// The made-up texts, and all that was typed into fields for an address. The app is not to blame if a link
     /// with just such a text as its address leads nowhere.
     typed_links: HashSet<String>,
+    /// The names of the links that were typed in a wiki's markup.
+    typed_names: HashSet<String>,
     /// The addresses of what a step may have removed. A 404 is the right answer there, though a log still links to them.
     removed: HashSet<String>,
     /// The names in the lists from which a page has failed. That page may fail again at a reload, with no list in sight.
@@ -31,7 +37,9 @@ pub struct HttpOracle {
 impl HttpOracle {
     fn was_typed(&self, url: &str, context: &SignalContext<'_>) -> bool {
         let Some(page) = context.before.and_then(|before| Url::parse(&before.url).ok()) else { return false };
+        let pressed = context.before.zip(context.action.and_then(|action| action.target));
         self.typed_links.iter().any(|typed| page.join(typed).is_ok_and(|link| link.as_str() == url))
+            || pressed.is_some_and(|(snapshot, link)| self.typed_names.contains(&snapshot[link].name))
     }
 }
 
@@ -75,6 +83,7 @@ impl Oracle for HttpOracle {
             && (fresh.is_some() || asks_for_link(&taken.before.snapshot[field]))
         {
             self.typed_links.insert(text.clone());
+            self.typed_names.extend(WIKI_LINK.captures_iter(text).map(|found| found[1].to_owned()));
         }
         if let Some(taken) = step.taken.filter(|taken| taken.intent() == MoveIntent::Remove) {
             self.removed.extend(

@@ -12,6 +12,7 @@ mod suspicion;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use dyn_clone::DynClone;
@@ -181,6 +182,11 @@ impl Oracles {
                 }
             }
         }
+        // Each layer of an app may log the error that it passes on.
+        let mut logged = HashSet::new();
+        judgement
+            .failures
+            .retain(|each| each.kind != FailureKind::CONSOLE_ERROR || logged.insert(each.message.clone()));
         // An app that throws a bad answer on has one fault, and not two.
         let answers: Vec<String> = judgement
             .failures

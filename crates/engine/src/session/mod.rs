@@ -283,6 +283,11 @@ impl<'a> Session<'a> {
         &self.history
     }
 
+    /// Whether the run has written to a server that no reset restores.
+    pub fn has_used_server(&self) -> bool {
+        !self.restores_server() && self.recorder().provenance.count() > 0
+    }
+
     /// Each failure of a reset, a wait or [`Session::act`] so far, once. The ignored ones are among them.
     pub fn seen_failures(&self) -> &[SeenFailure] {
         &self.seen_failures

@@ -88,10 +88,16 @@ impl<'f> Confirmation<'f> {
                 finding = loose;
             }
         }
-        // The one replay that showed it has used up its data, as a removal does.
-        let is_used_up = shrunk.is_some() && found.is_silent() && finding.diverged.take().is_some();
+        // A replay may have used up the data of these steps since they last worked, as a removal does.
+        let may_be_used_up = found.is_silent() || session.has_used_server();
+        let is_used_up = shrunk.is_some() && may_be_used_up && finding.diverged.take().is_some();
+        finding.needs_data |= is_used_up && !found.is_silent();
         if is_used_up || finding.attempts == 0 {
             (finding.reproduced, finding.attempts) = (1, 1);
+        }
+        let only_reads = shrunk.as_ref().is_some_and(|history| history.0.iter().all(|taken| !taken.wrote));
+        if found.is_silent() && only_reads && finding.reproduced == 0 {
+            return self.withdraw(session).map(|()| false);
         }
         if shrunk.is_none() && finding.reproduced == 0 && is_false_alarm(session, found, &finding)? {
             return self.withdraw(session).map(|()| false);

@@ -106,6 +106,7 @@ fn the_same_steps_pass_without_the_fault_and_so_does_what_only_looks_like_one() 
             "",
             "New jar|Label=a2xyz|Save|Duplicate@a2xyz|Edit@a2xyz|Grams=0|Save|Edit@a2xyz again",
         ),
+        ("a complaint that quotes the entry", "complaint", "New jar|Label=a2xyz|Cancel"),
         ("an inspector", "inspector", "Delete@Salt"),
         ("trimming", "", "New jar|Label=  a2xyz |Save|Edit@a2xyz"),
         ("a typed leftover", "", "Edit@Salt|Origin=undefined|Save"),
@@ -223,4 +224,14 @@ fn a_link_to_a_typed_text_is_not_broken() {
     });
     let run = TestWorkspace::new().explored(&app.url(), "8", &[], 0);
     assert!(texts(&run["notes"], "message").iter().any(|note| note.ends_with("404")), "{:#}", run["notes"]);
+}
+
+#[test]
+fn an_error_that_two_layers_log_is_one_finding() {
+    let app = App::of(
+        "<h1>Birds</h1><button onclick='load()'>Load</button><button onclick='load(); show()'>Show</button><script>\
+        function load() { console.error('No such bird') } function show() { console.error('No such bird') }</script>",
+    );
+    let run = TestWorkspace::new().explored(&app.url(), "10", &[], 1);
+    assert_eq!(texts(&run["findings"], "message"), ["No such bird"]);
 }

@@ -40,13 +40,15 @@ pub fn saved_by_cancel(step: &CompletedStep<'_>, form: &SentForm<'_>) -> Option<
     let counts_fields =
         form.sending.wrote && form.later.last().is_some_and(|last| last.action.gesture != Gesture::Back);
     let field = form.fields.iter().find(|field| field.widget.value.contains(word))?.widget;
-    let word = word.to_owned();
+    let (word, in_quotes) = (word.to_owned(), quoted(&field.value));
     let find = move |snapshot: &Snapshot| {
         let mut texts = snapshot.iter().filter(|&(handle, _)| {
             handle != Handle::ROOT && snapshot.enclosing(handle, Role::Alert).is_none()
         });
         let found = texts.find(|(_, widget)| {
-            widget.name.contains(&word) || (counts_fields && widget.value.contains(&word))
+            // A late complaint about the entry may quote it.
+            let is_quoted = widget.is_code || widget.name.contains(&in_quotes);
+            (widget.name.contains(&word) && !is_quoted) || (counts_fields && widget.value.contains(&word))
         });
         found
             .map(|(handle, _)| handle)

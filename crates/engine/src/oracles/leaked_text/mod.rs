@@ -127,9 +127,10 @@ fn is_in_inspector(snapshot: &Snapshot, handle: Handle) -> bool {
         |widget: &Widget| widget.name.len() > 1 && widget.name.starts_with('"') && widget.name.ends_with('"');
     let rows =
         snapshot.enclosing(handle, Role::Row).map(|row| rows_beside(snapshot, row)).unwrap_or_default();
+    let mut classes =
+        snapshot.parent(handle).into_iter().chain([handle]).flat_map(|part| &snapshot[part].clues);
     let mut around = rows.into_iter().chain([handle]).flat_map(|part| snapshot.subtree(part));
-    around.any(|(_, widget)| is_literal(widget))
-        || snapshot[handle].clues.iter().any(|class| INSPECTOR.is_match(class))
+    around.any(|(_, widget)| is_literal(widget)) || classes.any(|class| INSPECTOR.is_match(class))
 }
 
 fn content_controls(snapshot: &Snapshot) -> impl Iterator<Item = (Handle, &Widget)> {

@@ -112,8 +112,8 @@ impl<'s, 'a> Shrinker<'s, 'a> {
     }
 
     pub fn is_silent_on_used_server(&self) -> bool {
-        let is_used = !self.session.restores_server() && self.session.recorder().provenance.count() > 0;
-        is_used && oracle_of(self.failure.kind).is_some_and(|oracle| oracle.is_silent())
+        self.session.has_used_server()
+            && oracle_of(self.failure.kind).is_some_and(|oracle| oracle.is_silent())
     }
 
     /// Shrinks the path to a silent failure on a server that keeps its data. Returns it, and whether it may rely on
