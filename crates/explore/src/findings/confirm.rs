@@ -79,7 +79,9 @@ impl<'f> Confirmation<'f> {
         let deadline = began + time.mul_f32(0.9);
         // Shrinking has replayed these very steps, so counting need not go on beyond the time.
         let cut_off = shrunk.as_ref().map(|_| end);
+        let counting = Instant::now();
         count_replays(session, &mut finding, deadline, cut_off)?;
+        let replay_time = counting.elapsed() / finding.attempts.max(1);
         // Names may hold data that is new with every load.
         if let (Some(shrunk), Some(_)) = (&shrunk, &finding.diverged) {
             let mut loose = Finding { steps: path_of(session, shrunk, true), attempts: 0, ..finding.clone() };
@@ -103,7 +105,7 @@ impl<'f> Confirmation<'f> {
             return self.withdraw(session).map(|()| false);
         }
         session.recorder().write(|writer| writer.finding(&finding))?;
-        let has_time = finding.steps.len() <= MOST_PICTURES || began.elapsed() < time;
+        let has_time = finding.steps.len() <= MOST_PICTURES || began.elapsed() + replay_time < time;
         if finding.reproduced > 0 && has_time && !found.is_slow {
             film(session, &finding)?;
         }

@@ -107,6 +107,7 @@ fn the_same_steps_pass_without_the_fault_and_so_does_what_only_looks_like_one() 
             "New jar|Label=a2xyz|Save|Duplicate@a2xyz|Edit@a2xyz|Grams=0|Save|Edit@a2xyz again",
         ),
         ("a complaint that quotes the entry", "complaint", "New jar|Label=a2xyz|Cancel"),
+        ("a button that a style disables", "unready", "New jar"),
         ("an inspector", "inspector", "Delete@Salt"),
         ("trimming", "", "New jar|Label=  a2xyz |Save|Edit@a2xyz"),
         ("a typed leftover", "", "Edit@Salt|Origin=undefined|Save"),

@@ -107,6 +107,16 @@ function mayBeCovered(parts) {
 }
 
 /**
+ * Behind a dialog, the whole page may ignore the pointer.
+ * @param {Element} element
+ */
+function aloneIgnoresPointer(element) {
+  const parent = parentOf(element);
+  return matchesSelector(element, "button, a") && native.style(element).pointerEvents === "none"
+    && parent !== null && native.style(parent).pointerEvents !== "none";
+}
+
+/**
  * Marks covered controls. Returns the overlay that covers them, if there is one, and one of them.
  * @param {SnapshotPart[]} parts
  */
@@ -122,7 +132,8 @@ function markCovered(parts) {
     const { widget, element } = part;
     const cover = coverOf(part);
     if (!cover) continue;
-    // A disabled control often lets the pointer through to what lies behind it.
+    // A disabled control often lets the pointer through to what lies behind it. That may be all that disables it.
+    if (contains(cover, element) && aloneIgnoresPointer(element)) widget.disabled = true;
     if (widget.disabled && contains(cover, element)) continue;
     const layers = layersOver(cover, element);
     widget.covered = !scrollsFree(part, layers) || undefined;
