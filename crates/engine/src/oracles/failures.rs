@@ -7,7 +7,10 @@ use statewalk_ui::{Digest, Failure, FailureKind, KnownFailure, StackFrame, Suite
 use super::oracle_of;
 use crate::wording;
 
-wording!(ORIGIN = r"\bhttps?://[^/\s]+");
+wording!(
+    ORIGIN = r"\bhttps?://[^/\s]+";
+    NO_VALUE = r"(?-i)\b(null|undefined)\b"
+);
 
 /// The id comes from the kind and from `identity`, which must be equal each time that the failure shows.
 pub fn failure(kind: FailureKind, message: String, identity: &str) -> Failure {
@@ -49,11 +52,15 @@ pub fn thrown(kind: FailureKind, message: &str, stack: &[StackFrame]) -> Failure
 }
 
 /// The id of a thrown failure rests on a function and a file, which a new build may rename. So it is also the same if
-/// the same step brings the same message.
+/// the same step brings the same message. And a function that trips over `undefined` does so over `null` too.
 pub fn is_same_thrown(one: &Failure, other: &Failure) -> bool {
     let has_same_trigger = one.trigger.is_none() || other.trigger.is_none() || one.trigger == other.trigger;
     let (said, other_said) = (&one.message, &other.message);
-    has_same_trigger && mask(said) == mask(other_said) && status_in(said) == status_in(other_said)
+    let place = |failure: &Failure| failure.stack.first().map(|top| (top.file.clone(), top.line, top.column));
+    let lacks_same_value = place(one).is_some_and(|ours| Some(ours) == place(other))
+        && NO_VALUE.replace_all(said, "") == NO_VALUE.replace_all(other_said, "");
+    lacks_same_value
+        || (has_same_trigger && mask(said) == mask(other_said) && status_in(said) == status_in(other_said))
 }
 
 /// What "the same failure" means to findings, baselines, replays and suites. Each kind's oracle decides.

@@ -236,3 +236,14 @@ fn an_error_that_two_layers_log_is_one_finding() {
     let run = TestWorkspace::new().explored(&app.url(), "10", &[], 1);
     assert_eq!(texts(&run["findings"], "message"), ["No such bird"]);
 }
+
+#[test]
+fn one_throwing_line_is_one_finding_whatever_it_lacks_and_though_a_banner_quotes_it() {
+    let app = App::of(
+        "<h1>Birds</h1><p id=banner></p><button onclick='show(null)'>Robin</button><button onclick='show()'>Wren</button>\
+        <button>Refresh</button><script>onerror = (error) => { banner.textContent = error }\n\
+        function show(bird) { bird.song }</script>",
+    );
+    let run = TestWorkspace::new().explored(&app.url(), "30", &["--strategy", "random"], 1);
+    assert_eq!(texts(&run["findings"], "kind"), ["exception"]);
+}

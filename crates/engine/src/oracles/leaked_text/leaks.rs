@@ -60,6 +60,12 @@ impl<'t> Leak<'t> {
     }
 }
 
+/// The part of an error's message by which a page that quotes it is known. It ends with the leftover in it.
+pub fn quotable(message: &str) -> Option<&str> {
+    let said = message.split_once("Error: ").map_or(message, |(_, said)| said);
+    VALUE.find(said).filter(|value| value.start() > 0).map(|value| &said[..value.end()])
+}
+
 #[cfg(test)]
 mod tests {
     use super::Leak;

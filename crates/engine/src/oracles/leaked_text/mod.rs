@@ -2,6 +2,8 @@
 
 mod leaks;
 
+use std::collections::HashSet;
+
 use statewalk_model::words::Labels;
 use statewalk_model::{ObservedScreen, Route};
 use statewalk_ui::text::words;
@@ -26,7 +28,10 @@ const SHORTEST_SENTENCE: usize = 7;
 const MOST_CONTROLS_BESIDE_TRACE: usize = 3;
 
 #[derive(Clone, Default)]
-pub struct LeakedTextOracle;
+pub struct LeakedTextOracle {
+    /// The errors that the app has thrown or logged, as far as they hold a leftover. A banner may go on quoting them.
+    errors: HashSet<String>,
+}
 
 impl Oracle for LeakedTextOracle {
     fn kind(&self) -> FailureKind {
@@ -34,10 +39,14 @@ impl Oracle for LeakedTextOracle {
     }
 
     fn suspect_step(&mut self, step: &CompletedStep<'_>) -> Vec<Suspicion> {
+        self.errors.extend(
+            step.seen.all_failures().filter_map(|error| leaks::quotable(&error.message)).map(str::to_owned),
+        );
         if step.after.is_file() || step.seen.status.is_some() || step.seen.lacks_answer {
             return Vec::new();
         }
-        let shown = step.after.snapshot.top().filter(|(_, widget)| !widget.covered);
+        let quotes_error = |widget: &Widget| self.errors.iter().any(|error| text_of(widget).contains(error));
+        let shown = step.after.snapshot.top().filter(|(_, widget)| !widget.covered && !quotes_error(widget));
         shown.filter_map(|(handle, _)| leak_at(step, handle)).chain(empty_page(step)).collect()
     }
 
