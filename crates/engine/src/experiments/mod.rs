@@ -15,11 +15,13 @@ use statewalk_model::records::{Job, own_words};
 use statewalk_model::words::Labels;
 use statewalk_model::{ObservedScreen, Route};
 use statewalk_ui::text::{mask, without_origin};
-use statewalk_ui::{Action, Digest, Gesture, Handle, Step};
+use statewalk_ui::{Action, Digest, Failure, Gesture, Handle, Step};
 
 use crate::forms::{Filling, SentForm, TickedRows};
 use crate::lists::{main_list, row_name, row_names, row_of};
-use crate::{CompletedMove, HistoryStep, Move, MoveIntent, MoveResult, Result, Session};
+use crate::{
+    CompletedMove, HistoryStep, Move, MoveIntent, MoveResult, Observation, Result, SameFailure, Session,
+};
 use running::ExperimentRun;
 use trials::{RecordForm, Trial};
 
@@ -62,8 +64,8 @@ pub struct ExperimentResult {
 
 impl Experiment {
     /// It ends early at a new failure or a suspicion.
-    pub fn run(self, session: &mut Session<'_>) -> Result<ExperimentResult> {
-        let (steps, is_record_lost) = ExperimentRun::new(session).run(self.kind)?;
+    pub fn run(self, session: &mut Session<'_>, known_failures: &[Failure]) -> Result<ExperimentResult> {
+        let (steps, is_record_lost) = ExperimentRun::new(session, known_failures).run(self.kind)?;
         Ok(ExperimentResult { id: self.id, steps, is_record_lost })
     }
 }
@@ -86,6 +88,8 @@ pub struct Experiments {
     filtered_actions: IndexMap<Digest, String>,
     /// Which of [`Labels::UNDO`] and [`Labels::DUPLICATE`] the app has offered.
     offers: Labels,
+    /// Those that moves and experiments have met, each once.
+    pub known_failures: Vec<Failure>,
     /// The steps that all have taken.
     pub steps: usize,
 }
@@ -94,6 +98,7 @@ impl Experiments {
     /// Takes in a move of exploring's, with which the history ends.
     pub fn learn(&mut self, history: &[HistoryStep], completed: &CompletedMove<'_>, result: &MoveResult) {
         let &CompletedMove { before, made, after, .. } = completed;
+        self.learn_failures(&result.seen);
         let has_made = result.seen.finished_job.as_ref().is_some_and(|finished| finished.job == Job::Make);
         if (has_made || (made.intent == MoveIntent::SendNew && result.is_accepted))
             && self.accepted_forms.iter().all(|known| known.form != made.form)
@@ -119,9 +124,19 @@ impl Experiments {
         }
     }
 
+    fn learn_failures(&mut self, seen: &Observation) {
+        for failure in seen.all_failures() {
+            if !self.known_failures.iter().any(|known| known.is_same(failure)) {
+                self.known_failures.push(failure.clone());
+            }
+        }
+    }
+
     pub fn finish(&mut self, result: &ExperimentResult) {
+        self.learn_failures(&result.steps.seen);
         self.steps += result.steps.steps as usize;
-        if !result.is_record_lost {
+        // Its next attempt will pass over the failure that has ended this one.
+        if !result.is_record_lost && !result.steps.seen.has_failed() {
             self.attempts.insert(result.id, MOST_ATTEMPTS);
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use statewalk_model::ObservedScreen;
 use statewalk_model::words::Labels;
-use statewalk_ui::{Action, Digest, Gesture, Handle, Role, ValueClass, Widget};
+use statewalk_ui::{Action, Digest, Failure, Gesture, Handle, Role, ValueClass, Widget};
 
 use super::ExperimentKind;
 use super::reopening::SavedRecord;
@@ -24,13 +24,11 @@ pub struct ExperimentRun<'s, 'a> {
     session: &'s mut Session<'a>,
     result: MoveResult,
     is_record_lost: bool,
-    /// How many failures the session had seen before.
-    known_failures: usize,
+    known_failures: &'s [Failure],
 }
 
 impl<'s, 'a> ExperimentRun<'s, 'a> {
-    pub fn new(session: &'s mut Session<'a>) -> Self {
-        let known_failures = session.seen_failures().len();
+    pub fn new(session: &'s mut Session<'a>, known_failures: &'s [Failure]) -> Self {
         Self { session, result: MoveResult::default(), is_record_lost: false, known_failures }
     }
 
@@ -74,9 +72,8 @@ impl<'s, 'a> ExperimentRun<'s, 'a> {
 
     /// A known failure is passed over. Else a page that throws with each load would end every experiment.
     fn add_step(&mut self, mut seen: Observation) {
-        let known = &self.session.seen_failures()[..self.known_failures];
         for failures in [&mut seen.failures, &mut seen.ignored] {
-            failures.retain(|failure| !known.iter().any(|earlier| earlier.failure.is_same(failure)));
+            failures.retain(|failure| !self.known_failures.iter().any(|known| known.is_same(failure)));
         }
         self.result.add_step(seen);
     }
@@ -104,12 +101,13 @@ impl<'s, 'a> ExperimentRun<'s, 'a> {
         .map(drop)
     }
 
-    /// Returns whether the app accepted what the move sent.
+    /// Returns whether the app may have accepted what the move sent. A move that has met a failure cannot tell.
     fn make(&mut self, sending: &Move) -> Result<bool> {
         let sent = make_move(self.session, sending)?;
+        let may_be_accepted = sent.is_accepted || sent.seen.has_failed();
         self.add_step(sent.seen);
         self.result.steps += sent.steps.saturating_sub(1);
-        Ok(sent.is_accepted)
+        Ok(may_be_accepted)
     }
 
     fn try_form(&mut self, trial: Trial, wanted: Digest) -> Result<()> {
@@ -160,7 +158,7 @@ impl<'s, 'a> ExperimentRun<'s, 'a> {
         self.act(&Action::on(field, gesture), class)
     }
 
-    /// Fills in what else the form requires, and corrects what the app refuses. Returns whether it was accepted.
+    /// Fills in what else the form requires, and corrects what the app refuses. Returns whether it may have been accepted.
     fn send(&mut self, trial: Trial, sending: &Move, sender: Handle) -> Result<bool> {
         let gesture =
             if trial == Trial::DoubleClick { Gesture::DoubleClick } else { sending.action.gesture.clone() };

@@ -192,7 +192,8 @@ impl<'a> Worker<'a> {
         };
         let Some(experiment) = experiment else { return Ok(false) };
         self.strategy().interrupt(self.number());
-        let result = experiment.run(&mut self.session)?;
+        let known_failures = lock(&self.shared.experiments).known_failures.clone();
+        let result = experiment.run(&mut self.session, &known_failures)?;
         lock(&self.shared.experiments).finish(&result);
         self.look_again()?;
         self.add_failures(&result.steps.seen).map(|()| true)
