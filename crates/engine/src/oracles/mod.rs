@@ -195,7 +195,8 @@ impl Oracles {
             .map(|failure| failure.message.clone())
             .collect();
         judgement.failures.retain(|failure| {
-            let names_answer = |status| answers.iter().any(|answer| answer.ends_with(status));
+            let names_answer =
+                |status| answers.iter().any(|answer| answer.contains(&format!(" answered {status}")));
             failure.kind == FailureKind::HTTP || !status_in(&failure.message).is_some_and(names_answer)
         });
         if !judgement.failures.iter().all(repeats_others) {

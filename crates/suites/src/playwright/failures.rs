@@ -62,10 +62,10 @@ fn source(masked: &str) -> String {
     masked.replace("••••", "•").chars().map(piece).collect()
 }
 
-/// The message reads `GET /orders/7?tab=1 answered 500`.
+/// The message reads `GET /orders/7?tab=1 answered 500`. A colon and the server's exception may follow.
 fn answer(failure: &Failure, other_statuses: &str) -> String {
     let words: Vec<_> = failure.message.split(' ').collect();
-    let (method, status) = (words[0], words[words.len() - 1]);
+    let (method, status) = (words[0], words.get(3).map_or("", |status| status.trim_end_matches(':')));
     let path = words.get(1).map_or("", |address| without_query(address));
     let segment =
         |segment: &str| if segment.contains(char::is_numeric) { "[^/]*".to_owned() } else { source(segment) };

@@ -1,10 +1,12 @@
 //! A 5xx from the app's server or its API, or a link that leads to 404 or 410. Other bad answers are notes.
 
+mod error_page;
+mod server_error;
+
 use std::collections::HashSet;
 
 use itertools::Itertools;
 use statewalk_model::Route;
-use statewalk_model::words::Labels;
 use statewalk_ui::text::{one_line, without_origin, without_query, words};
 use statewalk_ui::{Failure, FailureKind, Gesture, Handle, Note, ResourceKind, Role, Signal, Snapshot};
 use url::Url;
@@ -14,9 +16,9 @@ use super::{CompletedStep, Oracle, SignalContext, SignalVerdict};
 use crate::MoveIntent;
 use crate::forms::values::asks_for_link;
 use crate::lists::{row_name, rows_beside};
+use server_error::ServerError;
 
 crate::wording!(
-    SEARCH_KEY = "^(q|query|search|term|keywords?)$";
     /// A wiki makes a link of such a word.
     WIKI_LINK = r"(?:\[\[|\{\{)(\w+)"
 );
@@ -71,7 +73,12 @@ impl Oracle for HttpOracle {
             };
             let segments = path.split('/').map(|segment| if is_name(slug(segment)) { "0" } else { segment });
             let identity = said(&Route::of(&segments.format("/").to_string()).to_string());
-            SignalVerdict::Failure(failure(self.kind(), said(without_origin(url)), &identity))
+            let error_page = context.after.filter(|_| *status >= 500 && *resource == ResourceKind::Document);
+            let message = match error_page.and_then(error_page::exception_on) {
+                Some(exception) => format!("{}: {exception}", said(without_origin(url))),
+                None => said(without_origin(url)),
+            };
+            SignalVerdict::Failure(failure(self.kind(), message, &identity))
         } else {
             SignalVerdict::Note(Note::new("http", said(without_origin(path))))
         })
@@ -109,48 +116,11 @@ impl Oracle for HttpOracle {
     fn is_same(&self, one: &Failure, other: &Failure) -> bool {
         ServerError::of(one)
             .zip(ServerError::of(other))
-            .is_some_and(|(one, other)| one.has_handler_of(&other))
+            .is_some_and(|(one, other)| one.has_handler_of(&other) || one.has_exception_of(&other))
     }
 
     fn judges_server(&self) -> bool {
         true
-    }
-}
-
-/// A 5xx, as its message tells of it.
-struct ServerError<'f> {
-    method: &'f str,
-    route: Route,
-    status: &'f str,
-    is_search: bool,
-    trigger: &'f str,
-}
-
-impl<'f> ServerError<'f> {
-    fn of(failure: &'f Failure) -> Option<Self> {
-        let (request, status) =
-            failure.message.rsplit_once(" answered ").filter(|(_, status)| status.starts_with('5'))?;
-        let (method, address) = request.split_once(' ')?;
-        let (route, trigger) = (Route::of(address), failure.trigger.as_deref().unwrap_or_default());
-        let sends_search = Labels::SEARCH.are_in(trigger) || trigger.starts_with("Press Enter");
-        let is_search =
-            method == "GET" && sends_search && route.query().iter().any(|(key, _)| SEARCH_KEY.is_match(key));
-        Some(Self { method, route, status, is_search, trigger })
-    }
-
-    /// The lists of one section mostly share the code that searches them. And `/ada/notes/issues/new` is served by the
-    /// same code as `/bob/tools/issues/new`. So are `/admin/books/delete` and `/admin/authors/delete`, if the
-    /// same step leads to both.
-    fn has_handler_of(&self, other: &Self) -> bool {
-        let (ours, theirs) = (self.route.segments().0, other.route.segments().0);
-        let search_alike = self.is_search && other.is_search && ours.first() == theirs.first();
-        let is_same_control = !self.trigger.is_empty()
-            && self.trigger == other.trigger
-            && (ours.first(), ours.last()) == (theirs.first(), theirs.last());
-        let end_alike = ours.len() == theirs.len()
-            && ours.len() > 2
-            && (is_same_control || self.route.last_words() == other.route.last_words());
-        (self.method, self.status) == (other.method, other.status) && (search_alike || end_alike)
     }
 }
 
@@ -183,29 +153,4 @@ fn record_names(snapshot: &Snapshot, target: Handle) -> Vec<String> {
     });
     let by_folder = named.into_group_map();
     by_folder.into_values().filter(|names| names.len() > 1).flatten().collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn server_errors_are_one_failure_where_one_handler_serves_them() {
-        let error = |address: &str, trigger: &str| {
-            let message = format!("GET {address} answered 500");
-            Failure { trigger: Some(trigger.to_owned()), ..failure(FailureKind::HTTP, message, address) }
-        };
-        let (search, export) = ("Click the \"Search\" button", "Click the \"Export\" link");
-        for (one, other, triggers, is_same) in [
-            ("/admin/books/?q=a", "/admin/auth/users/?q=b", [search, search], true),
-            ("/ada/notes/issues/new", "/bob/tools/issues/new", [export, search], true),
-            ("/admin/books/export", "/admin/authors/export", [export, export], true),
-            ("/admin/books/export", "/admin/authors/export", [export, search], false),
-            ("/admin/books/export", "/admin/books/print", [export, export], false),
-            ("/books/export", "/authors/export", [export, export], false),
-        ] {
-            let verdict = HttpOracle::default().is_same(&error(one, triggers[0]), &error(other, triggers[1]));
-            assert_eq!(verdict, is_same, "{one} and {other}");
-        }
-    }
 }
