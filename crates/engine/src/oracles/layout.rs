@@ -16,6 +16,8 @@ use crate::{MoveIntent, Result};
 const KIND: FailureKind = FailureKind("layout");
 /// With more controls than this that might close what is in the way, nothing is claimed.
 const MOST_TRIES: usize = 6;
+/// What covers more controls than this is a backdrop, which is meant to. The button is then no part of the form.
+const MOST_COVERED: usize = 5;
 
 #[derive(Clone, Default)]
 pub struct LayoutOracle {
@@ -84,7 +86,10 @@ impl<'s> BlockedForm<'s> {
         };
         let buttons = snapshot.subtree(around).filter(|(_, widget)| goes_on(widget));
         let mut senders = buttons.clone().filter(|(_, widget)| widget.submits || says_send(&widget.name));
-        if senders.clone().any(|(_, sender)| !sender.covered || sender.disabled) {
+        let covered = snapshot.subtree(around).filter(|(_, widget)| widget.is_control() && widget.covered);
+        if senders.clone().any(|(_, sender)| !sender.covered || sender.disabled)
+            || covered.count() > MOST_COVERED
+        {
             return None;
         }
         let cut_off = &snapshot[scope].cut_off;
@@ -155,4 +160,31 @@ fn ways_to_free(observed: &ObservedScreen, scope: Handle) -> Option<Vec<Action>>
             .chain(closers.into_iter().map(|closer| Action::on(closer, Gesture::Click)))
             .collect(),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use statewalk_ui::{Field, WindowKind};
+
+    use super::*;
+
+    #[test]
+    fn a_button_among_many_under_a_backdrop_does_not_block_the_form_beside_it() {
+        let is_blocked = |covered: &[&str]| {
+            let field = Widget {
+                field: Some(Field::default()),
+                ..Widget::new(2, Role::Textbox, "Name", Abilities::TYPE)
+            };
+            let under = |name: &&str| Widget {
+                covered: true,
+                ..Widget::new(2, Role::Button, name, Abilities::CLICK)
+            };
+            let frame = [(0, Role::Window), (1, Role::Dialog)]
+                .map(|(depth, role)| Widget::new(depth, role, "Shop", Abilities::empty()));
+            let widgets = frame.into_iter().chain([field]).chain(covered.iter().map(under));
+            BlockedForm::on(&Snapshot::new(String::new(), WindowKind::Main, widgets.collect())).is_some()
+        };
+        assert!(is_blocked(&["Save", "Cancel"]));
+        assert!(!is_blocked(&["Split", "Join", "Sort", "Batch", "Merge", "Count"]));
+    }
 }

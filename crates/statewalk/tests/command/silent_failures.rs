@@ -62,20 +62,24 @@ fn step(words: &str) -> Value {
         return json!({ "gesture": "type", "text": text, "fresh": fresh, "target": { "role": "textbox", "name": field } });
     }
     let (name, row) = words.split_once('@').map_or((words, None), |(name, row)| (name, Some(row)));
-    let role = if ["Opened", "Favourite"].contains(&name) { "checkbox" } else { "button" };
+    let role = match name {
+        "Opened" | "Favourite" | "Quiet" => "checkbox",
+        "Change" | "Preview" => "link",
+        _ => "button",
+    };
     let (name, gesture) = name.strip_suffix('!').map_or((name, "click"), |name| (name, "double-click"));
     json!({ "gesture": gesture, "target": { "role": role, "name": name, "row": row } })
 }
 
 /// Runs one test for each name, query of the page and steps. Returns what each has met, which is empty if it passed.
-fn run_tests(tests: &[(&str, &str, &str)]) -> Vec<String> {
+fn run_tests(page: &str, tests: &[(&str, &str, &str)]) -> Vec<String> {
     let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     let test = |&(name, query, steps): &(&str, &str, &str)| {
-        let open = json!({ "gesture": "open", "address": format!("/pantry.html?{query}") });
+        let open = json!({ "gesture": "open", "address": format!("/{page}?{query}") });
         let steps = [open].into_iter().chain(steps.split('|').map(step));
         json!({ "name": name, "steps": steps.map(|step| json!({ "do": step })).collect::<Value>() })
     };
-    let target = json!({ "url": site.url("pantry.html") });
+    let target = json!({ "url": site.url(page) });
     let suite = json!({ "format": 1, "target": target, "tests": tests.iter().map(test).collect::<Value>() });
     workspace.write("suite.json", suite.to_string());
     let said = workspace.run(&["test", "suite.json", "--json"]);
@@ -92,7 +96,7 @@ fn run_tests(tests: &[(&str, &str, &str)]) -> Vec<String> {
 
 #[test]
 fn each_fault_fails_the_test_that_meets_it() {
-    let met = run_tests(&FAULTS.map(|(fault, steps, _)| (fault, fault, steps)));
+    let met = run_tests("pantry.html", &FAULTS.map(|(fault, steps, _)| (fault, fault, steps)));
     let missed = FAULTS.iter().zip(&met).filter(|((.., message), met)| !met.contains(message));
     assert_eq!(missed.collect::<Vec<_>>(), []);
 }
@@ -113,7 +117,13 @@ fn the_same_steps_pass_without_the_fault_and_so_does_what_only_looks_like_one() 
         ("a typed leftover", "", "Edit@Salt|Origin=undefined|Save"),
     ];
     let tests = [&FAULTS.map(|(fault, steps, _)| (fault, "", steps))[..], &harmless].concat();
-    assert_eq!(run_tests(&tests), vec![""; tests.len()]);
+    assert_eq!(run_tests("pantry.html", &tests), vec![""; tests.len()]);
+}
+
+#[test]
+fn a_tick_that_a_preview_carries_over_is_not_taken_to_be_stored() {
+    let steps = "Change|Quiet|Preview|Save|Change|Text=a2xyz|Quiet|Save|Change";
+    assert_eq!(run_tests("preview.html", &[("preview", "", steps)]), [""]);
 }
 
 #[test]

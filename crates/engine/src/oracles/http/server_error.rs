@@ -1,5 +1,7 @@
 //! Tells when two answers of 5xx have one cause, though their routes differ.
 
+use std::collections::BTreeSet;
+
 use statewalk_model::Route;
 use statewalk_model::words::Labels;
 use statewalk_ui::Failure;
@@ -17,6 +19,8 @@ pub struct ServerError<'f> {
     /// What its error page has named, or else an empty text.
     exception: &'f str,
     is_search: bool,
+    /// The keys of its query that have a value.
+    filters: BTreeSet<&'f str>,
     trigger: &'f str,
 }
 
@@ -30,22 +34,38 @@ impl<'f> ServerError<'f> {
         let sends_search = Labels::SEARCH.are_in(trigger) || trigger.starts_with("Press Enter");
         let is_search =
             method == "GET" && sends_search && route.query().iter().any(|(key, _)| SEARCH_KEY.is_match(key));
-        Some(Self { method, route, status, exception, is_search, trigger })
+        let pairs = address.split(['?', '&']).skip(1).filter_map(|pair| pair.split_once('='));
+        let filters = pairs.filter(|(_, value)| !value.is_empty()).map(|(key, _)| key).collect();
+        Some(Self { method, route, status, exception, is_search, filters, trigger })
     }
 
     /// The lists of one section mostly share the code that searches them. And `/ada/notes/issues/new` is served by the
-    /// same code as `/bob/tools/issues/new`. So are `/admin/books/delete` and `/admin/authors/delete`, if the
-    /// same step leads to both.
+    /// same code as `/bob/tools/issues/new`. If the same step leads to both, so are `/admin/books/delete` and
+    /// `/admin/authors/delete`, and `/me/settings/keys` and `/teams/red/settings/keys`.
     pub fn has_handler_of(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.route.segments().0, other.route.segments().0);
-        let search_alike = self.is_search && other.is_search && ours.first() == theirs.first();
-        let is_same_control = !self.trigger.is_empty()
-            && self.trigger == other.trigger
-            && (ours.first(), ours.last()) == (theirs.first(), theirs.last());
-        let end_alike = ours.len() == theirs.len()
-            && ours.len() > 2
-            && (is_same_control || self.route.last_words() == other.route.last_words());
+        let are_searches = (self.is_search && other.is_search) || self.has_filtered_search_of(other);
+        let search_alike = are_searches && ours.first() == theirs.first();
+        let is_same_control = !self.trigger.is_empty() && self.trigger == other.trigger;
+        let end_alike =
+            match (ours.len() == theirs.len(), self.route.last_words() == other.route.last_words()) {
+                _ if ours.len().min(theirs.len()) <= 2 => false,
+                (true, true) => true,
+                (true, false) => {
+                    is_same_control && (ours.first(), ours.last()) == (theirs.first(), theirs.last())
+                }
+                (false, has_same_end) => is_same_control && has_same_end,
+            };
         (self.method, self.status) == (other.method, other.status) && (search_alike || end_alike)
+    }
+
+    /// Whether both search under a filter, and one has no filter that the other lacks.
+    fn has_filtered_search_of(&self, other: &Self) -> bool {
+        let shared: Vec<_> = self.filters.intersection(&other.filters).collect();
+        self.method == "GET"
+            && shared.len() == self.filters.len().min(other.filters.len())
+            && shared.len() > 1
+            && shared.iter().any(|key| SEARCH_KEY.is_match(key))
     }
 
     /// An exception with few words, such as `KeyError: 'id'`, may come from anywhere.
@@ -74,6 +94,10 @@ mod tests {
             ("/admin/books/export", "/admin/authors/export", [export, export], true),
             ("/admin/books/export", "/admin/authors/export", [export, search], false),
             ("/admin/books/export", "/admin/books/print", [export, export], false),
+            ("/me/books/export", "/teams/red/books/export", [export, export], true),
+            ("/me/books/export", "/teams/red/books/export", [export, search], false),
+            ("/admin/books?q=a&year=1&sort=up", "/admin/authors?q=b&year=2&city=", [export, export], true),
+            ("/admin/books?q=a&year=1", "/admin/authors?q=b&city=2", [export, export], false),
             ("/books/export", "/authors/export", [export, export], false),
         ] {
             let verdict = error(one, triggers[0]).is_same(&error(other, triggers[1]));

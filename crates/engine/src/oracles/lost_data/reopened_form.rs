@@ -20,7 +20,7 @@ use crate::{FollowPolicy, HistoryStep, MoveIntent, Result};
 
 crate::wording!(
     /// Such a field may come up with a suggestion that differs from page to page, and still is no part of the record.
-    ABOUT_EDIT = r"summary|comment|message|reason|commit|change ?(log|note)|revision|notif"
+    ABOUT_EDIT = r"summary|comment|message|reason|commit|change ?(log|note)|revision|notif|minor"
 );
 
 /// Learns which fields the app fills from what it has stored. Those come up with more than one value.
@@ -32,13 +32,17 @@ pub struct StoredFields {
 
 impl StoredFields {
     pub fn learn(&mut self, step: &CompletedStep<'_>) {
-        if !step.taken.is_some_and(|taken| opens_anew(taken) && taken.action.gesture != Gesture::Reload)
-            || !step.has_arrived()
-        {
-            return;
-        }
+        let is_opening = |taken: &&HistoryStep| opens_anew(taken) && taken.action.gesture != Gesture::Reload;
+        let Some(taken) = step.taken.filter(is_opening).filter(|_| step.has_arrived()) else { return };
         for (_, field) in step.after.snapshot.usable().filter(|(_, widget)| widget.role.is_field()) {
             let value = FieldValue::of(field);
+            // A preview shows the form again as it was filled in, and stores nothing.
+            let is_carried_over = |(_, old): (Handle, &Widget)| {
+                old.role.is_field() && field_key(old) == field_key(field) && FieldValue::of(old) == value
+            };
+            if taken.before.snapshot.usable().any(is_carried_over) {
+                continue;
+            }
             let first = self.first_values.entry(field_key(field)).or_insert_with(|| Some(value.clone()));
             first.take_if(|first| *first != value);
         }
