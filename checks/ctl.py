@@ -14,9 +14,11 @@ from functools import partial
 from pathlib import Path
 
 from check import HERE, SIGN_IN, expect, score, shop, statewalk, table
+from random_smv import random_program
 
 ATOMS = ("p", "q", "r")
 LEAST_RATIO = 100
+MOST_SECONDS_TO_REFUSE = 10
 
 
 def nusmv(file: Path) -> tuple[list[bool], float]:
@@ -27,8 +29,8 @@ def nusmv(file: Path) -> tuple[list[bool], float]:
                           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (most, most)))
     seconds = re.search(r"^seconds (\S+)", done.stdout, re.MULTILINE)
     expect(done.returncode == 0 and seconds, f"NuSMV refuses {file.name}: {done.stderr[-400:]}")
-    verdicts = re.findall(r"^-- specification .* is (true|false)$", done.stdout, re.MULTILINE)
-    return [verdict == "true" for verdict in verdicts], float(seconds[1])
+    verdicts = re.findall(r"^\s+\[CTL\s+(True|False)\s", done.stdout, re.MULTILINE)
+    return [verdict == "True" for verdict in verdicts], float(seconds[1])
 
 
 def ours(model: Path, *flags: object) -> list[bool]:
@@ -46,6 +48,20 @@ def expected(args: argparse.Namespace) -> int:
     rows = table(args.folder / "expected.tsv")
     return score((model, partial(expected_case, args.folder / f"{model}.smv", [r for r in rows if r["model"] == model]))
                  for model in dict.fromkeys(row["model"] for row in rows))
+
+
+def example_case(file: Path, _: Path) -> str:
+    began = time.monotonic()
+    done = subprocess.run([os.environ.get("STATEWALK", "statewalk"), "check", file], capture_output=True, text=True,
+                          check=False)
+    seconds = time.monotonic() - began
+    if done.returncode == 2:
+        refusal = f"refused in {seconds:.1f} s: {done.stderr.splitlines()[0]}"
+        expect(seconds < MOST_SECONDS_TO_REFUSE, refusal)
+        return refusal
+    own, theirs = ours(file), nusmv(file)[0]
+    expect(own == theirs, f"{own}, and NuSMV says {theirs}")
+    return f"{len(own)} verdicts in {seconds:.1f} s"
 
 
 def random_formula(rng: random.Random, depth: int, size: int) -> str:
@@ -92,15 +108,19 @@ def random_model(rng: random.Random, formulas: int) -> str:
     return text + "".join(f"SPEC {random_formula(rng, 4, size)}\n" for _ in range(formulas))
 
 
-def random_case(seeds: range, formulas: int, scratch: Path) -> str:
+def random_system(rng: random.Random, formulas: int) -> str:
+    return random_program(rng) + "".join(f"SPEC {random_formula(rng, 3, 3)}\n" for _ in range(formulas))
+
+
+def random_case(make: Callable[[random.Random, int], str], seeds: range, formulas: int, scratch: Path) -> str:
     file, true = scratch / "random.smv", 0
     for seed in seeds:
-        file.write_text(random_model(random.Random(seed), formulas), encoding="utf-8")
+        file.write_text(make(random.Random(seed), formulas), encoding="utf-8")
         theirs, own = nusmv(file)[0], ours(file)
         expect(len(theirs) == formulas and own == theirs,
                f"seed {seed}: {own}, and NuSMV says {theirs}\n{file.read_text(encoding='utf-8')}")
         true += sum(theirs)
-    return f"{len(seeds)} graphs with {formulas} formulas each; {true} of those are true"
+    return f"{len(seeds)} with {formulas} formulas each; {true} of those are true"
 
 
 def export_case(run: Path, view: str, formulas: list[str], scratch: Path) -> str:
@@ -178,15 +198,20 @@ def speed_case(size: int, scratch: Path) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("check", choices=["expected", "random", "apps", "speed"])
-    parser.add_argument("--folder", type=Path, help="for `expected`: SMV files, with their verdicts in expected.tsv")
+    parser.add_argument("check", choices=["expected", "examples", "random", "apps", "speed"])
+    parser.add_argument("--folder", type=Path, help="SMV files; for `expected`, with their verdicts in expected.tsv")
     parser.add_argument("--graphs", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     if args.check == "expected":
         return expected(args)
+    if args.check == "examples":
+        return score((str(file.relative_to(args.folder)), partial(example_case, file))
+                     for file in sorted(args.folder.rglob("*.smv")))
+    seeds = range(args.seed, args.seed + args.graphs)
     return score({
-        "random": [("random graphs", partial(random_case, range(args.seed, args.seed + args.graphs), 10))],
+        "random": [("random programs", partial(random_case, random_system, seeds, 10)),
+                   ("random graphs", partial(random_case, random_model, seeds, 10))],
         "apps": [*((name, partial(shop_case, name, args.seed)) for name in ("base", "dead-end")), ("demo", demo_case)],
         "speed": [("10,000 states", partial(speed_case, 10_000))],
     }[args.check])

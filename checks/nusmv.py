@@ -20,7 +20,10 @@ def main() -> None:
         run(command)
     began = time.perf_counter()
     run("check_ctlspec")
-    print(f"\nseconds {time.perf_counter() - began}", flush=True)
+    seconds = time.perf_counter() - began
+    # NuSMV checks the formulas with the fewest variables first, and this lists them in the order of the file.
+    run("show_property -c")
+    print(f"\nseconds {seconds}", flush=True)
 
 
 if __name__ == "__main__":

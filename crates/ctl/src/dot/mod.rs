@@ -1,7 +1,8 @@
 //! Reads a labelled graph in Graphviz's language as a structure to check.
 //!
 //! The initial nodes are those with an arrow from a marker (a point, or an invisible or blank node). Without a marker
-//! they are the nodes with `initial=true`, and without those the first node is initial.
+//! they are the nodes with `initial=true`, and without those the first node is initial. A node with `unexplored=true`
+//! may have more edges than the file shows.
 
 mod statements;
 
@@ -18,6 +19,7 @@ pub struct DotNode {
     pub id: String,
     pub label: String,
     is_modal: bool,
+    is_unexplored: bool,
     /// Whether a trace may end here, which a double outline shows.
     pub is_final: bool,
 }
@@ -74,7 +76,8 @@ impl DotGraph {
                     attributes.remove("label").filter(|label| label != "\\N").unwrap_or_else(|| id.clone());
                 let is_modal = attributes.get("peripheries").is_some_and(|count| count == "2");
                 let is_final = attributes.get("shape").is_some_and(|shape| shape.starts_with("double"));
-                nodes.push(DotNode { id, label: label.trim().to_owned(), is_modal, is_final });
+                let is_unexplored = attributes.get("unexplored").is_some_and(|value| value == "true");
+                nodes.push(DotNode { id, label: label.trim().to_owned(), is_modal, is_unexplored, is_final });
             }
         }
         if nodes.is_empty() {
@@ -93,7 +96,13 @@ impl DotGraph {
         }
         edges.sort_by_key(|&(from, to, _)| (from, to));
         let plain: Vec<_> = edges.iter().map(|&(from, to, _)| (from, to)).collect();
-        Ok(Self { structure: KripkeStructure::new(nodes.len(), &plain, initial), nodes, edges, has_outputs })
+        let open = set_of(nodes.len(), |node| nodes[node].is_unexplored);
+        Ok(Self {
+            structure: KripkeStructure::partial(nodes.len(), &plain, initial, open),
+            nodes,
+            edges,
+            has_outputs,
+        })
     }
 
     /// The label of the first edge between two nodes.
@@ -131,7 +140,9 @@ impl DotGraph {
         };
         match name {
             "home" => Some(self.structure.initial().clone()),
-            "deadlock" => Some(set_of(self.nodes.len(), stays)),
+            "deadlock" => {
+                Some(set_of(self.nodes.len(), |node| stays(node) && !self.nodes[node].is_unexplored))
+            }
             "modal" => Some(set_of(self.nodes.len(), |node| self.nodes[node].is_modal)),
             "final" => Some(set_of(self.nodes.len(), |node| self.nodes[node].is_final)),
             _ => None,

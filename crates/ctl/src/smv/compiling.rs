@@ -4,13 +4,15 @@ use std::rc::Rc;
 
 use statewalk_diagnostic::{Diagnostic, Result};
 
+use super::references::Referent;
 use super::scopes::{ResolvedName, SymbolTable};
-use super::terms::{CachedDefinition, CaseExpr, CompiledExpr, CompiledKind, Scalar, ValueSet};
+use super::terms::{CachedDefinition, CaseExpr, CompiledExpr, CompiledKind, Function};
+use super::values::{Scalar, ValueSet};
 use crate::syntax::MAX_DEPTH;
 use crate::{BinaryOperator, Expr, ExprKind};
 
-/// A range that stands for a set is spelled out, so its size is limited.
-const MAX_MEMBERS: u64 = 10_000_000;
+pub const ONLY_IN_STEPS: &str =
+    "`next`, `running` and an input stand only in TRANS and in a `next` assignment";
 
 /// The module instance in which an expression is read, and whether its variables are those of the next state.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -19,15 +21,25 @@ pub struct ExprContext {
     pub is_next: bool,
 }
 
-impl SymbolTable<'_> {
+fn constant(value: Scalar) -> CompiledKind {
+    CompiledKind::Constant(ValueSet::One(value))
+}
+
+impl<'p> SymbolTable<'p> {
     pub fn compile(&mut self, expr: &Expr, at: ExprContext) -> Result<CompiledExpr> {
+        let kind = self.nested(expr, |table| table.compile_kind(expr, at))?;
+        Ok(CompiledExpr { kind, span: expr.span.clone() }.folded())
+    }
+
+    /// Does work that may recurse, unless that has gone too deep.
+    pub fn nested<T>(&mut self, expr: &Expr, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.nesting > MAX_DEPTH {
             return Err(too_deep(expr));
         }
         self.nesting += 1;
-        let kind = self.compile_kind(expr, at);
+        let result = work(self);
         self.nesting -= 1;
-        Ok(CompiledExpr { kind: kind?, span: expr.span.clone() }.folded())
+        result
     }
 
     fn compile_each(&mut self, parts: &[Expr], at: ExprContext) -> Result<Vec<CompiledExpr>> {
@@ -39,14 +51,10 @@ impl SymbolTable<'_> {
     }
 
     fn compile_kind(&mut self, expr: &Expr, at: ExprContext) -> Result<CompiledKind> {
-        let constant = |value: Scalar| CompiledKind::Constant(ValueSet::One(value));
         Ok(match &expr.kind {
             ExprKind::Boolean(value) => constant(Scalar::Boolean(*value)),
             ExprKind::Number(number) => constant(Scalar::Number(*number)),
-            &ExprKind::Range(min, max) if min <= max && max.abs_diff(min) < MAX_MEMBERS => {
-                CompiledKind::Constant(ValueSet::any_of((min..=max).map(Scalar::Number).collect()))
-            }
-            ExprKind::Name(name) => self.named(name, expr, at)?,
+            ExprKind::Name(_) | ExprKind::Member(..) | ExprKind::Element(_) => self.named(expr, at)?,
             ExprKind::Not(inner) => CompiledKind::Not(Box::new(self.compile(inner, at)?)),
             ExprKind::Negative(inner) => {
                 let zero = CompiledExpr { kind: constant(Scalar::Number(0)), span: expr.span.clone() };
@@ -62,30 +70,60 @@ impl SymbolTable<'_> {
                 let branches = branches.iter().map(|branch| self.compile_pair(branch, at));
                 CompiledKind::Case(Box::new(CaseExpr::new(branches.collect::<Result<_, _>>()?)))
             }
-            ExprKind::Call(name, parts) if name == "next" && parts.len() == 1 && !at.is_next => {
-                self.compile(&parts[0], ExprContext { is_next: true, ..at })?.kind
-            }
+            ExprKind::Call(name, parts) => self.call(name, parts, expr, at)?,
             _ => return Err(unsupported(expr)),
         })
     }
 
-    fn named(&mut self, name: &str, expr: &Expr, at: ExprContext) -> Result<CompiledKind> {
-        match (self.resolve(name, at.scope, MAX_DEPTH), self.symbols.get_index_of(name)) {
-            (Some(ResolvedName::Variable(index)), _) => {
+    fn call(&mut self, name: &str, parts: &[Expr], expr: &Expr, at: ExprContext) -> Result<CompiledKind> {
+        match (name, parts) {
+            ("next", _) if at.is_next => Err(expr.error(ONLY_IN_STEPS)),
+            ("next", [inner]) => Ok(self.compile(inner, ExprContext { is_next: true, ..at })?.kind),
+            _ => match Function::named(name, parts.len()) {
+                Some(function) => Ok(CompiledKind::Call(function, self.compile_each(parts, at)?)),
+                None => Err(unsupported(expr)),
+            },
+        }
+    }
+
+    fn named(&mut self, expr: &Expr, at: ExprContext) -> Result<CompiledKind> {
+        if let Some(referent) = self.referent(expr, at)? {
+            return self.value_of(referent, expr, at);
+        }
+        let ExprKind::Name(name) = &expr.kind else { return Err(expr.error("this is not declared")) };
+        match self.symbols.get_index_of(name.as_str()) {
+            Some(symbol) => Ok(constant(Scalar::Symbol(symbol as u32))),
+            None => Err(expr.error(format!("`{name}` is not declared{}", self.suggestion(name, at.scope)))),
+        }
+    }
+
+    fn value_of(&mut self, referent: Referent<'p>, expr: &Expr, at: ExprContext) -> Result<CompiledKind> {
+        let part = |kind| CompiledExpr { kind, span: expr.span.clone() };
+        let name = match referent {
+            Referent::Fixed(name) => name,
+            Referent::Indexed { index, first_index, elements } => {
+                let elements = elements.into_iter().map(|each| self.value_of(each, expr, at).map(part));
+                let parts = [Ok(index)].into_iter().chain(elements).collect::<Result<_>>()?;
+                return Ok(CompiledKind::Element(first_index, parts));
+            }
+        };
+        match name {
+            ResolvedName::Variable(index) => {
                 Ok(CompiledKind::Slot(index + usize::from(at.is_next) * self.variables.len()))
             }
-            (Some(ResolvedName::Expression(defined, scope)), _) => {
+            ResolvedName::Expression(defined, scope) => {
                 self.share(defined, ExprContext { scope, ..at }, expr)
             }
-            (Some(ResolvedName::Instance(_)), _) => {
-                Err(expr.error(format!("`{name}` is a module, and has no value")))
+            ResolvedName::Input(_) | ResolvedName::Running(_) if at.is_next => Err(expr.error(ONLY_IN_STEPS)),
+            ResolvedName::Input(input) => Ok(CompiledKind::Slot(self.input_slot(input))),
+            ResolvedName::Running(process) => {
+                let sides =
+                    [CompiledKind::Slot(self.process_slot()), constant(Scalar::Number(process as i64))];
+                Ok(CompiledKind::Binary(BinaryOperator::Equal, Box::new(sides.map(part))))
             }
-            (None, Some(symbol)) => Ok(CompiledKind::Constant(ValueSet::One(Scalar::Symbol(symbol as u32)))),
-            (None, None) if name.split('.').next() == Some("self") => {
-                Err(expr.error("`self` is not supported"))
-            }
-            (None, None) => {
-                Err(expr.error(format!("`{name}` is not declared{}", self.suggestion(name, at.scope))))
+            ResolvedName::Instance(_) => Err(expr.error("this is a module, and has no value")),
+            ResolvedName::Array(_) => {
+                Err(expr.error("the value of a whole array is not supported; give an index"))
             }
         }
     }
@@ -117,9 +155,11 @@ fn too_deep(expr: &Expr) -> Diagnostic {
 fn unsupported(expr: &Expr) -> Diagnostic {
     expr.error(match &expr.kind {
         ExprKind::Call(name, _) if name == "next" => "`next` takes one value of the present state".to_owned(),
-        ExprKind::Call(name, _) => format!("the function `{name}` is not supported in an SMV model"),
+        ExprKind::Call(name, _) => {
+            format!("the function `{name}` is not supported; there are {}", Function::ALL)
+        }
         ExprKind::Text(_) => "SMV has no texts".to_owned(),
-        ExprKind::Range(..) | ExprKind::Set(_) => format!("a set has from 1 to {MAX_MEMBERS} members"),
+        ExprKind::Set(_) => "a set has at least one member".to_owned(),
         _ => "a temporal operator stands only in a SPEC, under nothing but connectives".to_owned(),
     })
 }

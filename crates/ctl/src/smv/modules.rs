@@ -2,41 +2,96 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
-use statewalk_diagnostic::{Identifier, Result};
+use statewalk_diagnostic::{Diagnostic, Identifier, Result};
 
-use crate::syntax::{SmvParser, Token};
-use crate::{Expr, ExprKind};
+use crate::syntax::{MAX_DEPTH, SmvParser, Token};
+use crate::{BinaryOperator, Expr, ExprKind};
 
-const SECTIONS: [&str; 8] = ["MODULE", "VAR", "ASSIGN", "DEFINE", "SPEC", "CTLSPEC", "FAIRNESS", "JUSTICE"];
-const OTHER_SECTIONS: &str = "IVAR FROZENVAR INIT INVAR TRANS COMPASSION LTLSPEC INVARSPEC PSLSPEC COMPUTE \
-    CONSTANTS ISA MDEFINE PRED MIRROR FUN";
-const OTHER_TYPES: [&str; 8] = ["process", "array", "word", "unsigned", "signed", "integer", "real", "clock"];
+const SECTIONS: [&str; 15] = [
+    "MODULE",
+    "VAR",
+    "IVAR",
+    "FROZENVAR",
+    "ASSIGN",
+    "DEFINE",
+    "CONSTANTS",
+    "INIT",
+    "INVAR",
+    "TRANS",
+    "ISA",
+    "SPEC",
+    "CTLSPEC",
+    "FAIRNESS",
+    "JUSTICE",
+];
+/// These only ask something, so the rest of the file means the same without them.
+const SKIPPED_QUERIES: [&str; 4] = ["LTLSPEC", "INVARSPEC", "PSLSPEC", "COMPUTE"];
+const OTHER_SECTIONS: [&str; 5] = ["COMPASSION", "MDEFINE", "PRED", "MIRROR", "FUN"];
+const OTHER_TYPES: [&str; 6] = ["word", "unsigned", "signed", "integer", "real", "clock"];
 
+#[derive(Clone)]
 pub enum VariableType {
     Boolean,
-    Range(i64, i64),
+    Range(Box<[Expr; 2]>),
     Enumeration(Vec<Expr>),
-    Instance(Identifier, Vec<Expr>),
+    /// The first and the last index, and the type of the elements.
+    Array(Box<[Expr; 2]>, Box<Self>),
+    Instance {
+        module: Identifier,
+        arguments: Vec<Expr>,
+        is_process: bool,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum AssignmentKind {
+pub enum VariableKind {
+    State,
+    /// It keeps its first value.
+    Frozen,
+    /// It has a value in each step, and none in a state.
+    Input,
+}
+
+/// The states that an assignment or a constraint is about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Timing {
     Init,
     Next,
     Always,
 }
 
-#[derive(Default)]
+#[derive(Clone)]
+pub struct Assignment {
+    pub timing: Timing,
+    pub variable: Expr,
+    pub value: Expr,
+}
+
+#[derive(Clone)]
+pub struct Definition {
+    /// The instance to which a dotted name adds its last part.
+    pub owner: Option<Expr>,
+    pub name: Identifier,
+    pub value: Expr,
+}
+
+#[derive(Clone, Default)]
 pub struct SmvModule {
     pub name: Identifier,
     pub parameters: Vec<Identifier>,
-    pub variables: Vec<(Identifier, VariableType)>,
-    pub definitions: Vec<(Identifier, Expr)>,
-    pub assignments: Vec<(AssignmentKind, Identifier, Expr)>,
+    pub variables: Vec<(Identifier, VariableKind, VariableType)>,
+    pub constants: Vec<Identifier>,
+    pub definitions: Vec<Definition>,
+    pub assignments: Vec<Assignment>,
+    /// Those of `INIT`, `TRANS` and `INVAR`.
+    pub constraints: Vec<(Timing, Expr)>,
     /// Each comes with its span, which includes any outer brackets.
     pub specifications: Vec<(Expr, Range<usize>)>,
     pub fairness: Vec<Expr>,
+    /// The queries that are not checked, each with its heading.
+    pub skipped: Vec<Range<usize>>,
+    /// The modules that `ISA` names, until their sections have been copied in.
+    included: Vec<Identifier>,
 }
 
 pub fn read(source: &str) -> Result<Vec<SmvModule>> {
@@ -44,20 +99,38 @@ pub fn read(source: &str) -> Result<Vec<SmvModule>> {
     while modules.is_empty() || parser.token != Token::End {
         parser.expect("MODULE")?;
         let mut module = SmvModule { name: name(&mut parser)?, ..SmvModule::default() };
-        if parser.eat("(")? {
-            while !parser.eat(")")? {
-                if !module.parameters.is_empty() {
-                    parser.expect(",")?;
-                }
-                module.parameters.push(name(&mut parser)?);
-            }
+        if parser.eat("(")? && !parser.eat(")")? {
+            module.parameters = names(&mut parser)?;
+            parser.expect(")")?;
         }
         while parser.token != Token::End && !parser.is_at("MODULE") {
             section(&mut parser, &mut module)?;
         }
         modules.push(module);
     }
-    Ok(modules)
+    modules.iter().map(|module| with_included(module.clone(), &modules)).collect()
+}
+
+fn with_included(mut module: SmvModule, all: &[SmvModule]) -> Result<SmvModule> {
+    let mut copied = vec![module.name.text.clone()];
+    while let Some(name) = module.included.pop() {
+        let Some(other) = all.iter().find(|other| other.name.text == name.text).cloned() else {
+            return Err(name.error(format!("there is no module `{name}`")));
+        };
+        if copied.contains(&name.text) {
+            return Err(name.error(format!("`{name}` is a part of `{}` already", module.name)));
+        }
+        copied.push(name.text);
+        module.variables.extend(other.variables);
+        module.constants.extend(other.constants);
+        module.definitions.extend(other.definitions);
+        module.assignments.extend(other.assignments);
+        module.constraints.extend(other.constraints);
+        module.specifications.extend(other.specifications);
+        module.fairness.extend(other.fairness);
+        module.included.extend(other.included);
+    }
+    Ok(module)
 }
 
 fn name(parser: &mut SmvParser<'_>) -> Result<Identifier> {
@@ -66,29 +139,42 @@ fn name(parser: &mut SmvParser<'_>) -> Result<Identifier> {
     parser.advance().map(|()| name)
 }
 
+fn names(parser: &mut SmvParser<'_>) -> Result<Vec<Identifier>> {
+    let mut names = vec![name(parser)?];
+    while parser.eat(",")? {
+        names.push(name(parser)?);
+    }
+    Ok(names)
+}
+
+fn is_heading(word: &str) -> bool {
+    SECTIONS.contains(&word) || SKIPPED_QUERIES.contains(&word) || OTHER_SECTIONS.contains(&word)
+}
+
 fn section(parser: &mut SmvParser<'_>, module: &mut SmvModule) -> Result<()> {
     let heading = match parser.token {
         Token::Word(word) if SECTIONS.contains(&word) => word,
-        Token::Word(word) if OTHER_SECTIONS.split(' ').contains(word) => {
+        Token::Word(word) if SKIPPED_QUERIES.contains(&word) => {
+            let start = parser.span.start;
+            parser.skip_to(is_heading)?;
+            module.skipped.push(start..parser.end);
+            return Ok(());
+        }
+        Token::Word(word) if OTHER_SECTIONS.contains(&word) => {
             let supported = SECTIONS[1..].join(", ");
             return Err(parser.error(format!("{word} is not supported; a module may have {supported}")));
         }
         _ => return Err(parser.unexpected("a section, such as VAR, ASSIGN or SPEC")),
     };
     parser.advance()?;
-    let has_entry = |parser: &SmvParser<'_>| match parser.token {
-        Token::Word(word) => !SECTIONS.contains(&word) && !OTHER_SECTIONS.split(' ').contains(word),
-        _ => parser.token != Token::End,
-    };
     match heading {
-        "VAR" | "DEFINE" | "ASSIGN" => {
-            while has_entry(parser) {
-                entry(parser, heading, module)?;
-                parser.expect(";")?;
-            }
-        }
+        "INIT" => module.constraints.push((Timing::Init, parser.expression()?)),
+        "TRANS" => module.constraints.push((Timing::Next, parser.expression()?)),
+        "INVAR" => module.constraints.push((Timing::Always, parser.expression()?)),
         "FAIRNESS" | "JUSTICE" => module.fairness.push(parser.expression()?),
-        _ => {
+        "CONSTANTS" => module.constants.extend(names(parser)?),
+        "ISA" => module.included.push(name(parser)?),
+        "SPEC" | "CTLSPEC" => {
             if parser.eat("NAME")? {
                 name(parser)?;
                 parser.expect(":=")?;
@@ -96,54 +182,80 @@ fn section(parser: &mut SmvParser<'_>, module: &mut SmvModule) -> Result<()> {
             let start = parser.span.start;
             module.specifications.push((parser.expression()?, start..parser.end));
         }
+        _ => {
+            while parser.token != Token::End && !matches!(parser.token, Token::Word(word) if is_heading(word))
+            {
+                entry(parser, heading, module)?;
+                parser.expect(";")?;
+            }
+        }
     }
     parser.eat(";").map(drop)
 }
 
 fn entry(parser: &mut SmvParser<'_>, heading: &str, module: &mut SmvModule) -> Result<()> {
-    let mut named = name(parser)?;
-    if heading != "ASSIGN" && named.text.contains('.') {
-        let cause = format!("a {heading} with a dotted name, such as `{}`, is not supported", named.text);
-        return Err(named.error(format!("{cause}; pass the value to that module as a parameter")));
+    let kind = match heading {
+        "ASSIGN" => return assignment(parser).map(|each| module.assignments.push(each)),
+        "DEFINE" => return definition(parser).map(|each| module.definitions.push(each)),
+        "IVAR" => VariableKind::Input,
+        "FROZENVAR" => VariableKind::Frozen,
+        _ => VariableKind::State,
+    };
+    let named = name(parser)?;
+    if named.text.contains('.') || parser.is_at("[") {
+        return Err(named.error("a variable with a dot or an index in its name is not supported"));
     }
-    if heading == "VAR" {
-        parser.expect(":")?;
-        module.variables.push((named, type_of(parser)?));
-        return Ok(());
-    }
-    let mut when = AssignmentKind::Always;
-    if heading == "ASSIGN" && ["init", "next"].contains(&named.text.as_str()) && parser.eat("(")? {
-        when = if named.text == "init" { AssignmentKind::Init } else { AssignmentKind::Next };
-        named = name(parser)?;
-        parser.expect(")")?;
-    }
-    parser.expect(":=")?;
-    let value = parser.expression()?;
-    if heading == "DEFINE" {
-        module.definitions.push((named, value));
-    } else {
-        module.assignments.push((when, named, value));
-    }
+    parser.expect(":")?;
+    module.variables.push((named, kind, type_of(parser, MAX_DEPTH)?));
     Ok(())
 }
 
-fn type_of(parser: &mut SmvParser<'_>) -> Result<VariableType> {
-    match parser.token {
-        Token::Word("boolean") => parser.advance().map(|()| VariableType::Boolean),
-        Token::Word(word) if OTHER_TYPES.contains(&word) => Err(parser.error(format!(
-            "`{word}` is not supported; a variable is a boolean, a range, an enumeration or a module"
-        ))),
-        Token::Word(_) => {
-            let module = name(parser)?;
-            Ok(VariableType::Instance(module, if parser.eat("(")? { parser.list(")")? } else { Vec::new() }))
+fn assignment(parser: &mut SmvParser<'_>) -> Result<Assignment> {
+    let left = parser.expression()?;
+    let (timing, variable) = match &left.kind {
+        ExprKind::Call(name, inner) if name == "init" && inner.len() == 1 => (Timing::Init, inner[0].clone()),
+        ExprKind::Call(name, inner) if name == "next" && inner.len() == 1 => (Timing::Next, inner[0].clone()),
+        _ => (Timing::Always, left),
+    };
+    parser.expect(":=")?;
+    Ok(Assignment { timing, variable, value: parser.expression()? })
+}
+
+fn definition(parser: &mut SmvParser<'_>) -> Result<Definition> {
+    let left = parser.expression()?;
+    parser.expect(":=")?;
+    let (owner, text) =
+        left.split_last_name().ok_or_else(|| left.error("DEFINE takes a name, such as `a` or `m.a`"))?;
+    Ok(Definition { owner, name: Identifier { text, span: left.span }, value: parser.expression()? })
+}
+
+fn type_of(parser: &mut SmvParser<'_>, depth_left: usize) -> Result<VariableType> {
+    const EXPECTED: &str = "expected a type with values: boolean, a range such as 1..9, or {a, b}";
+    if let Token::Word(word) = parser.token
+        && OTHER_TYPES.contains(&word)
+    {
+        let supported = "a variable is a boolean, a range, an enumeration, an array or a module";
+        return Err(parser.error(format!("`{word}` is not supported; {supported}")));
+    } else if parser.eat("boolean")? {
+        return Ok(VariableType::Boolean);
+    }
+    let (is_array, is_process) = (parser.eat("array")?, parser.eat("process")?);
+    let Expr { kind, span, .. } = parser.expression()?;
+    let instance = |text: String, arguments| {
+        let module = Identifier { span: span.start..span.start + text.len(), text };
+        Ok(VariableType::Instance { module, arguments, is_process })
+    };
+    match kind {
+        ExprKind::Binary(BinaryOperator::Range, bounds) if is_array && depth_left > 0 => {
+            parser.expect("of")?;
+            Ok(VariableType::Array(bounds, Box::new(type_of(parser, depth_left - 1)?)))
         }
-        _ => {
-            let expr = parser.expression()?;
-            match expr.kind {
-                ExprKind::Range(min, max) if min <= max => Ok(VariableType::Range(min, max)),
-                ExprKind::Set(values) if !values.is_empty() => Ok(VariableType::Enumeration(values)),
-                _ => Err(expr.error("expected a type with values: boolean, a range such as 1..9, or {a, b}")),
-            }
-        }
+        _ if is_array => Err(Diagnostic::new(span, "expected the indices of the array, such as 0..3")),
+        ExprKind::Name(module) => instance(module, Vec::new()),
+        ExprKind::Call(module, arguments) => instance(module, arguments),
+        _ if is_process => Err(Diagnostic::new(span, "expected the module of the process")),
+        ExprKind::Binary(BinaryOperator::Range, bounds) => Ok(VariableType::Range(bounds)),
+        ExprKind::Set(values) if !values.is_empty() => Ok(VariableType::Enumeration(values)),
+        _ => Err(Diagnostic::new(span, EXPECTED)),
     }
 }

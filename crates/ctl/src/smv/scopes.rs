@@ -1,54 +1,76 @@
-//! Creates the instances of modules below `main`, and says what a name means in each.
+//! Creates the instances of modules below `main`, with their variables and their names.
 
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use statewalk_diagnostic::{Identifier, Result, did_you_mean};
+use statewalk_diagnostic::{Diagnostic, Identifier, Result, did_you_mean};
 
 use super::compiling::ExprContext;
-use super::modules::{SmvModule, VariableType};
-use super::terms::{CompiledExpr, Scalar, ValueSet};
-use crate::syntax::MAX_DEPTH;
+use super::modules::{SmvModule, VariableKind, VariableType};
+use super::terms::CompiledExpr;
+use super::values::{Scalar, ValueSet, VariableDomain};
 use crate::{Expr, ExprKind};
 
 const MAX_INSTANCES: usize = 10_000;
+const MAX_VARIABLES: usize = 1_000_000;
 
-#[derive(Clone)]
-pub enum VariableDomain {
-    Range(i64, i64),
-    Values(ValueSet),
-}
+type ModulesByName<'p> = HashMap<&'p str, &'p SmvModule>;
 
-pub struct StateVariable {
+pub struct Variable {
     pub name: String,
     pub declared: Identifier,
     pub domain: VariableDomain,
+    pub is_frozen: bool,
 }
 
 #[derive(Clone, Copy)]
 pub enum ResolvedName<'p> {
     Variable(usize),
+    Input(usize),
     Instance(usize),
+    Array(usize),
+    /// It is true in the steps of this process.
+    Running(usize),
     /// A definition or a parameter, with the scope in which it is read.
     Expression(&'p Expr, usize),
 }
 
-struct ModuleInstance<'p> {
+pub struct Array<'p> {
+    pub first_index: i64,
+    pub elements: Vec<ResolvedName<'p>>,
+}
+
+pub struct ModuleInstance<'p> {
     module: &'p SmvModule,
-    prefix: String,
+    /// Its dotted name, with a dot at the end. That of `main` is empty.
+    pub prefix: String,
     parent: Option<usize>,
-    names: HashMap<&'p str, ResolvedName<'p>>,
+    /// The process in whose steps its `next` assignments take effect.
+    pub process: usize,
+    pub names: HashMap<&'p str, ResolvedName<'p>>,
 }
 
 #[derive(Default)]
 pub struct SymbolTable<'p> {
-    pub variables: Vec<StateVariable>,
-    instances: Vec<ModuleInstance<'p>>,
+    pub variables: Vec<Variable>,
+    pub inputs: Vec<Variable>,
+    pub instances: Vec<ModuleInstance<'p>>,
+    pub arrays: Vec<Array<'p>>,
+    /// Their names, of which the first is `main`. One of them takes each step.
+    pub processes: Vec<String>,
     pub symbols: IndexSet<&'p str>,
     /// The compiled definitions, by first byte and context. One that is still being compiled is `None`.
     pub shared: HashMap<(usize, ExprContext), Option<CompiledExpr>>,
     pub nesting: usize,
+}
+
+/// A variable that is being declared.
+#[derive(Clone, Copy)]
+struct Declaration<'d> {
+    scope: usize,
+    name: &'d Identifier,
+    kind: VariableKind,
 }
 
 impl<'p> SymbolTable<'p> {
@@ -60,75 +82,157 @@ impl<'p> SymbolTable<'p> {
             return Err(twice.name.error(format!("there are two modules named `{}`", twice.name.text)));
         }
         let main = by_name.get("main").ok_or_else(|| modules[0].name.error("there is no MODULE main"))?;
-        let mut instances = Self::default();
-        instances.add_instance(main, String::new(), None);
+        let mut table = Self { processes: vec!["main".to_owned()], ..Self::default() };
+        table.add_instance(main, String::new(), None, 0);
         let mut filled = 0;
-        while filled < instances.instances.len() {
-            instances.fill(filled, &by_name)?;
+        while filled < table.instances.len() {
+            table.fill(filled, &by_name)?;
             filled += 1;
         }
-        Ok(instances)
+        table.declare_dotted_definitions()?;
+        Ok(table)
     }
 
-    fn add_instance(&mut self, module: &'p SmvModule, prefix: String, parent: Option<usize>) -> usize {
-        self.instances.push(ModuleInstance { module, prefix, parent, names: HashMap::new() });
-        self.instances.len() - 1
+    /// The slots of the present state come first, and then those of the next state, the process and the inputs.
+    pub fn process_slot(&self) -> usize {
+        2 * self.variables.len()
     }
 
-    fn fill(&mut self, scope: usize, modules: &HashMap<&str, &'p SmvModule>) -> Result<()> {
+    pub fn input_slot(&self, input: usize) -> usize {
+        self.process_slot() + 1 + input
+    }
+
+    fn add_instance(&mut self, module: &'p SmvModule, prefix: String, parent: Option<usize>, process: usize) {
+        self.instances.push(ModuleInstance { module, prefix, parent, process, names: HashMap::new() });
+    }
+
+    fn fill(&mut self, scope: usize, modules: &ModulesByName<'p>) -> Result<()> {
         let module = self.instances[scope].module;
-        for (name, kind) in &module.variables {
-            let full_name = format!("{}{}", self.instances[scope].prefix, name.text);
-            let domain = match kind {
-                VariableType::Instance(of, arguments) => {
-                    let instance = self.instance(scope, full_name, of, arguments, modules)?;
-                    self.declare(scope, name, ResolvedName::Instance(instance))?;
-                    continue;
-                }
-                VariableType::Boolean => {
-                    VariableDomain::Values(ValueSet::any_of([false, true].map(Scalar::Boolean).into()))
-                }
-                VariableType::Range(min, max) => VariableDomain::Range(*min, *max),
-                VariableType::Enumeration(values) => {
-                    let values = values.iter().map(|value| self.enumerated(value)).try_collect()?;
-                    VariableDomain::Values(ValueSet::any_of(values))
-                }
-            };
-            self.declare(scope, name, ResolvedName::Variable(self.variables.len()))?;
-            self.variables.push(StateVariable { name: full_name, declared: name.clone(), domain });
+        self.symbols.extend(module.constants.iter().map(|constant| constant.text.as_str()));
+        // The bounds of a range may name a definition.
+        for definition in module.definitions.iter().filter(|definition| definition.owner.is_none()) {
+            self.declare(scope, &definition.name, ResolvedName::Expression(&definition.value, scope))?;
         }
-        for (name, expr) in &module.definitions {
-            self.declare(scope, name, ResolvedName::Expression(expr, scope))?;
+        for (name, kind, of_type) in &module.variables {
+            let full_name = format!("{}{name}", self.instances[scope].prefix);
+            let made = self.make(Declaration { scope, name, kind: *kind }, full_name, of_type, modules)?;
+            self.declare(scope, name, made)?;
         }
         Ok(())
     }
 
-    fn instance(
+    fn declare_dotted_definitions(&mut self) -> Result<()> {
+        for (scope, definition) in self.each(|module| &module.definitions) {
+            let Some(owner) = &definition.owner else { continue };
+            let Some(ResolvedName::Instance(instance)) = self.fixed_referent(owner, scope)? else {
+                return Err(owner.error("the name before the last dot is no instance of a module"));
+            };
+            self.declare(instance, &definition.name, ResolvedName::Expression(&definition.value, scope))?;
+        }
+        Ok(())
+    }
+
+    fn make(
+        &mut self,
+        declared: Declaration<'_>,
+        name: String,
+        of_type: &'p VariableType,
+        modules: &ModulesByName<'p>,
+    ) -> Result<ResolvedName<'p>> {
+        let domain = match of_type {
+            VariableType::Instance { module, arguments, is_process } => {
+                if declared.kind != VariableKind::State {
+                    return Err(module.error("an instance of a module stands only under VAR"));
+                }
+                let module = self.module_to_make(declared.scope, module, arguments.len(), modules)?;
+                return self.make_instance(declared.scope, name, module, arguments, *is_process);
+            }
+            VariableType::Array(bounds, element) => {
+                let (first_index, last) = self.bounds(bounds, declared.scope)?;
+                let make = |index| self.make(declared, format!("{name}[{index}]"), element, modules);
+                let elements = (first_index..=last).map(make).try_collect()?;
+                self.arrays.push(Array { first_index, elements });
+                return Ok(ResolvedName::Array(self.arrays.len() - 1));
+            }
+            VariableType::Boolean => {
+                VariableDomain::Values(ValueSet::any_of([false, true].map(Scalar::Boolean).into()))
+            }
+            VariableType::Range(bounds) => {
+                let (min, max) = self.bounds(bounds, declared.scope)?;
+                VariableDomain::Range(min, max)
+            }
+            VariableType::Enumeration(values) => {
+                let values = values.iter().map(|value| self.enumerated(value)).try_collect()?;
+                VariableDomain::Values(ValueSet::any_of(values))
+            }
+        };
+        if self.variables.len() + self.inputs.len() == MAX_VARIABLES {
+            return Err(declared.name.error(format!("there are more than {MAX_VARIABLES} variables")));
+        }
+        let is_frozen = declared.kind == VariableKind::Frozen;
+        let variable = Variable { name, declared: declared.name.clone(), domain, is_frozen };
+        if declared.kind == VariableKind::Input {
+            self.inputs.push(variable);
+            return Ok(ResolvedName::Input(self.inputs.len() - 1));
+        }
+        self.variables.push(variable);
+        Ok(ResolvedName::Variable(self.variables.len() - 1))
+    }
+
+    fn bounds(&mut self, [first, last]: &[Expr; 2], scope: usize) -> Result<(i64, i64)> {
+        let mut number =
+            |bound: &Expr| match self.compile(bound, ExprContext { scope, is_next: false })?.constant() {
+                Some(Scalar::Number(number)) => Ok(number),
+                _ => Err(bound.error("a bound of a type must be a fixed number")),
+            };
+        match (number(first)?, number(last)?) {
+            (min, max) if min > max => Err(first.error("this range has no values")),
+            bounds => Ok(bounds),
+        }
+    }
+
+    fn module_to_make(
+        &self,
+        parent: usize,
+        name: &Identifier,
+        given: usize,
+        modules: &ModulesByName<'p>,
+    ) -> Result<&'p SmvModule> {
+        let Some(&module) = modules.get(name.text.as_str()) else {
+            let suggestion = did_you_mean(&name.text, modules.keys().copied(), '`');
+            return Err(name.error(format!("there is no module `{name}`{suggestion}")));
+        };
+        let mut around = std::iter::successors(Some(parent), |&scope| self.instances[scope].parent);
+        let wanted = module.parameters.len();
+        if around.any(|scope| std::ptr::eq(self.instances[scope].module, module)) {
+            Err(name.error(format!("the module `{name}` holds itself")))
+        } else if self.instances.len() == MAX_INSTANCES {
+            Err(name.error(format!("there are more than {MAX_INSTANCES} instances of modules")))
+        } else if given != wanted {
+            Err(name.error(format!("`{name}` takes {wanted} parameters, and is given {given}")))
+        } else {
+            Ok(module)
+        }
+    }
+
+    fn make_instance(
         &mut self,
         parent: usize,
         name: String,
-        of: &Identifier,
+        module: &'p SmvModule,
         arguments: &'p [Expr],
-        modules: &HashMap<&str, &'p SmvModule>,
-    ) -> Result<usize> {
-        let Some(&module) = modules.get(of.text.as_str()) else {
-            let suggestion = did_you_mean(&of.text, modules.keys().copied(), '`');
-            return Err(of.error(format!("there is no module `{of}`{suggestion}")));
-        };
-        let mut around = std::iter::successors(Some(parent), |&scope| self.instances[scope].parent);
-        if around.any(|scope| std::ptr::eq(self.instances[scope].module, module)) {
-            return Err(of.error(format!("the module `{of}` holds itself")));
-        } else if self.instances.len() == MAX_INSTANCES {
-            return Err(of.error(format!("there are more than {MAX_INSTANCES} instances of modules")));
-        } else if arguments.len() != module.parameters.len() {
-            let (wanted, given) = (module.parameters.len(), arguments.len());
-            return Err(of.error(format!("`{of}` takes {wanted} parameters, and is given {given}")));
+        is_process: bool,
+    ) -> Result<ResolvedName<'p>> {
+        let (scope, mut process) = (self.instances.len(), self.instances[parent].process);
+        if is_process {
+            process = self.processes.len();
+            self.processes.push(name.clone());
         }
-        let scope = self.add_instance(module, name + ".", Some(parent));
+        self.add_instance(module, name + ".", Some(parent), process);
         for (parameter, argument) in module.parameters.iter().zip(arguments) {
             self.declare(scope, parameter, ResolvedName::Expression(argument, parent))?;
         }
-        Ok(scope)
+        Ok(ResolvedName::Instance(scope))
     }
 
     fn declare(&mut self, scope: usize, name: &'p Identifier, resolved: ResolvedName<'p>) -> Result<()> {
@@ -152,6 +256,7 @@ impl<'p> SymbolTable<'p> {
             Scalar::Boolean(value) => value.to_string().to_uppercase(),
             Scalar::Number(number) => number.to_string(),
             Scalar::Symbol(number) => self.symbols[number as usize].to_owned(),
+            Scalar::Unset => "any".to_owned(),
         }
     }
 
@@ -161,28 +266,9 @@ impl<'p> SymbolTable<'p> {
         sections.flat_map(|(scope, entries)| entries.iter().map(move |entry| (scope, entry))).collect()
     }
 
-    /// Finds what a name means, and looks through parameters that only pass a name on.
-    pub fn resolve(&self, name: &str, scope: usize, depth_left: usize) -> Option<ResolvedName<'p>> {
-        name.split('.').try_fold(ResolvedName::Instance(scope), |around, part| {
-            let ResolvedName::Instance(around) = around else { return None };
-            let resolved = *self.instances[around].names.get(part)?;
-            match resolved {
-                ResolvedName::Expression(Expr { kind: ExprKind::Name(passed), .. }, scope)
-                    if scope != around =>
-                {
-                    self.resolve(passed, scope, depth_left.checked_sub(1)?).or(Some(resolved))
-                }
-                _ => Some(resolved),
-            }
-        })
-    }
-
-    /// The variable that an assignment sets.
-    pub fn variable(&self, name: &Identifier, scope: usize) -> Result<usize> {
-        match self.resolve(&name.text, scope, MAX_DEPTH) {
-            Some(ResolvedName::Variable(index)) => Ok(index),
-            _ => Err(name.error(format!("`{name}` is no variable{}", self.suggestion(&name.text, scope)))),
-        }
+    pub fn too_large(&self, reason: &str) -> Diagnostic {
+        let message = format!("the model {reason}, and is too large for a search that lists its states");
+        self.instances[0].module.name.error(message)
     }
 
     pub fn suggestion(&self, name: &str, scope: usize) -> String {

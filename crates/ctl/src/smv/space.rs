@@ -1,161 +1,210 @@
-//! Lists the states that a program's assignments can reach.
+//! Lists the states that a program can reach, and makes a Kripke structure of them.
+//!
+//! A fairness constraint such as `running` is about steps, and the checker knows only constraints on states. So a node of
+//! the structure is a state together with the constraints that the step to it has met. Without those, it is just a state.
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use statewalk_diagnostic::{Diagnostic, Identifier, Result};
+use rustc_hash::FxBuildHasher;
+use statewalk_diagnostic::{Diagnostic, Result};
 
-use super::compiling::ExprContext;
-use super::modules::AssignmentKind;
-use super::scopes::{StateVariable, SymbolTable, VariableDomain};
-use super::terms::{CompiledExpr, Scalar};
-use crate::{KripkeStructure, StateIndex, StateSet, set_of};
+use super::compiling::ONLY_IN_STEPS;
+use super::modules::Timing;
+use super::relation::{TransitionRelation, relations};
+use super::scopes::SymbolTable;
+use super::solving::{MAX_WORK, Solver};
+use super::states::StateTable;
+use super::terms::{CompiledExpr, NoValue};
+use super::values::Scalar;
+use crate::{KripkeStructure, StateIndex, StateSet, TransitionGraph, set_of};
 
 const MAX_STATES: usize = 2_000_000;
 /// This limits the number of variables times the number of states.
-const MAX_VALUES: usize = 50_000_000;
+const MAX_VALUES: usize = 100_000_000;
 const MAX_EDGES: usize = 30_000_000;
+/// The rate at which a model uses up a limit is trusted after this many states, and once one part in so many has gone.
+const LEAST_SAMPLE: usize = 16;
+const FIRST_LOOK: usize = 100;
 
-/// Each state holds a value for each variable.
-pub type StateSpace = IndexSet<Box<[Scalar]>>;
+/// The constraints that a step has met, as bits.
+type MetConstraints = u64;
+type Edges = Vec<(StateIndex, StateIndex)>;
 
-/// How one variable gets its value in a new state. With no term it may take any value.
-struct AssignmentRule {
-    variable: usize,
-    term: Option<CompiledExpr>,
+pub struct StateSpace {
+    pub states: StateTable,
+    nodes: IndexSet<(StateIndex, MetConstraints), FxBuildHasher>,
+    /// There is one for each process.
+    steps: Vec<TransitionRelation>,
+    step_constraints: Vec<CompiledExpr>,
 }
 
-pub fn explore(table: &mut SymbolTable<'_>) -> Result<(StateSpace, KripkeStructure)> {
-    let (first, later) = (rules(table, AssignmentKind::Init)?, rules(table, AssignmentKind::Next)?);
-    let (width, mut states, mut edges) = (table.variables.len(), StateSpace::new(), Vec::new());
+/// What it has taken to list the steps of some states.
+#[derive(Clone, Copy, Default)]
+struct SearchEffort {
+    states: usize,
+    edges: usize,
+    work: usize,
+}
 
-    let mut slots = vec![Scalar::Number(0); 2 * width];
-    let number = |states: &mut StateSpace, values: &[Scalar], edges: usize| {
-        let max_states = MAX_STATES.min(MAX_VALUES / width.max(1));
-        if states.len() > max_states || edges > MAX_EDGES {
-            let message = format!("the model has more than {max_states} states or {MAX_EDGES} transitions");
-            return Err(table.variables[0].declared.error(message + ", too many to list"));
+impl StateSpace {
+    pub fn explore(
+        table: &mut SymbolTable<'_>,
+        step_constraints: Vec<CompiledExpr>,
+    ) -> Result<(Self, KripkeStructure)> {
+        if let Some(extra) = step_constraints.get(MetConstraints::BITS as usize) {
+            return Err(extra.error("at most 64 fairness constraints may name `running` or an input"));
         }
-        Ok(states.get_index_of(values).unwrap_or_else(|| states.insert_full(values.into()).0) as StateIndex)
-    };
-    each_outcome(&first, table, &mut slots, &mut |values| number(&mut states, values, 0).map(drop))?;
-    let (initial, mut from) = (states.len(), 0);
-    while from < states.len() {
-        slots[..width].copy_from_slice(&states[from]);
-        each_outcome(&later, table, &mut slots, &mut |values| {
-            number(&mut states, values, edges.len()).map(|to| edges.push((from as StateIndex, to)))
-        })
-        .map_err(|error| with_state(error, &states[from], table))?;
-        from += 1;
+        let (first, steps) = (relations(table, Timing::Init)?, relations(table, Timing::Next)?);
+        let mut space = Self {
+            states: StateTable::new(&table.variables),
+            nodes: IndexSet::default(),
+            steps,
+            step_constraints,
+        };
+        let width = table.variables.len();
+        Solver::new(table, &[]).solve(&first[0], &mut |slots| {
+            space.nodes.insert((space.states.number(&slots[width..]), 0));
+            check_size(space.states.len(), 0, table)
+        })?;
+        let initial = space.nodes.len();
+        let mut edges = space.list_steps(table)?;
+        if !space.step_constraints.is_empty() {
+            edges = space.steps_of_nodes(&edges, table)?;
+        }
+        let size = space.nodes.len();
+        Ok((space, KripkeStructure::new(size, &edges, set_of(size, |node| node < initial))))
     }
-    Ok((states, KripkeStructure::new(from, &edges, set_of(from, |state| state < initial))))
+
+    /// Each edge leads from a state to a node.
+    fn list_steps(&mut self, table: &SymbolTable<'_>) -> Result<Edges> {
+        let (mut solver, width) = (Solver::new(table, &self.step_constraints), table.variables.len());
+        let (mut edges, mut targets, mut from) = (Edges::new(), Vec::new(), 0);
+        let mut earlier = SearchEffort::default();
+        while (from as usize) < self.states.len() {
+            solver.slots.splice(..width, self.states.values(from));
+            for relation in &self.steps {
+                let solved = solver.solve(relation, &mut |slots| {
+                    let state = self.states.number(&slots[width..]);
+                    targets.push(
+                        self.nodes.insert_full((state, met(&self.step_constraints, slots))).0 as StateIndex,
+                    );
+                    check_size(self.states.len(), edges.len() + targets.len(), table)
+                });
+                solved.map_err(|error| with_state(error, &solver.slots, table))?;
+            }
+            targets.sort_unstable();
+            edges.extend(targets.drain(..).dedup().map(|node| (from, node)));
+            from += 1;
+            if from.is_power_of_two() {
+                let effort = SearchEffort { states: from as usize, edges: edges.len(), work: solver.work };
+                check_outlook(effort, earlier, self.states.len(), table)?;
+                earlier = effort;
+            }
+        }
+        Ok(edges)
+    }
+
+    /// Gives each node the edges of its state.
+    fn steps_of_nodes(&self, edges: &Edges, table: &SymbolTable<'_>) -> Result<Edges> {
+        let of_states = TransitionGraph::new(self.states.len(), edges.iter().copied());
+        let successors = || self.nodes.iter().map(|&(state, _)| of_states.successors(state));
+        check_size(0, successors().map(<[_]>::len).sum(), table)?;
+        Ok(successors().zip(0..).flat_map(|(all, from)| all.iter().map(move |&to| (from, to))).collect())
+    }
+
+    pub fn state_of(&self, node: StateIndex) -> StateIndex {
+        self.nodes[node as usize].0
+    }
+
+    /// For each constraint on steps, the nodes that are reached by a step that meets it.
+    pub fn fair_nodes(&self) -> impl Iterator<Item = StateSet> {
+        (0..self.step_constraints.len())
+            .map(|bit| set_of(self.nodes.len(), |node| self.nodes[node].1 >> bit & 1 == 1))
+    }
+
+    pub fn nodes_where(&self, term: &CompiledExpr, table: &SymbolTable<'_>) -> Result<StateSet> {
+        let (reads, mut slots) = (term.reads(), vec![Scalar::Unset; table.variables.len()]);
+        if reads.last().is_some_and(|&slot| slot >= slots.len()) {
+            return Err(term.error(ONLY_IN_STEPS));
+        }
+        let mut states = StateSet::with_capacity(self.states.len());
+        for state in 0..self.states.len() as StateIndex {
+            reads.iter().for_each(|&slot| slots[slot] = self.states.value(state, slot));
+            match term.is_true(&slots) {
+                Err(NoValue::Fault(fault)) => {
+                    return Err(with_state(*fault, &self.states.values(state).collect_vec(), table));
+                }
+                value => states.set(state as usize, matches!(value, Ok(true))),
+            }
+        }
+        Ok(set_of(self.nodes.len(), |node| states.contains(self.nodes[node].0 as usize)))
+    }
+
+    /// The slots of a step between two nodes. A node with no successor has no step to itself.
+    pub fn step_between(
+        &self,
+        from: StateIndex,
+        to: StateIndex,
+        table: &SymbolTable<'_>,
+    ) -> Option<Vec<Scalar>> {
+        let (mut solver, width) = (Solver::new(table, &self.step_constraints), table.variables.len());
+        solver.slots.splice(..width, self.states.values(self.state_of(from)));
+        let ((state, constraints), mut found) = (self.nodes[to as usize], None);
+        for relation in &self.steps {
+            let solved = solver.solve(relation, &mut |slots| {
+                let is_there = self.states.values(state).eq(slots[width..2 * width].iter().copied());
+                if found.is_none() && is_there && met(&self.step_constraints, slots) == constraints {
+                    found = Some(slots.to_vec());
+                }
+                Ok(())
+            });
+            solved.ok()?;
+        }
+        found
+    }
 }
 
-pub fn states_where(term: &CompiledExpr, states: &StateSpace, table: &SymbolTable<'_>) -> Result<StateSet> {
-    if term.reads().last().is_some_and(|&slot| slot >= table.variables.len()) {
-        return Err(term.error("`next` stands only in a `next` assignment"));
-    }
-    let mut set = StateSet::with_capacity(states.len());
-    for (state, values) in states.iter().enumerate() {
-        set.set(state, term.is_true(values).map_err(|error| with_state(error, values, table))?);
-    }
-    Ok(set)
+fn met(constraints: &[CompiledExpr], slots: &[Scalar]) -> MetConstraints {
+    let bits = constraints.iter().enumerate().filter(|(_, each)| matches!(each.is_true(slots), Ok(true)));
+    bits.map(|(bit, _)| 1 << bit).sum()
 }
 
+fn check_size(states: usize, edges: usize, table: &SymbolTable<'_>) -> Result<()> {
+    let max_states = MAX_STATES.min(MAX_VALUES / table.variables.len().max(1));
+    if states > max_states {
+        Err(table.too_large(&format!("has more than {max_states} states")))
+    } else if edges > MAX_EDGES {
+        Err(table.too_large(&format!("has more than {MAX_EDGES} transitions")))
+    } else {
+        Ok(())
+    }
+}
+
+/// Refuses a model early if the states that are known already would take it past a limit. The rate is taken from the
+/// later states, since the first often make a choice for the whole run.
+fn check_outlook(
+    now: SearchEffort,
+    earlier: SearchEffort,
+    known: usize,
+    table: &SymbolTable<'_>,
+) -> Result<()> {
+    let sample = now.states - earlier.states;
+    let is_hopeless =
+        |spent: usize, limit: usize| spent > limit / FIRST_LOOK && spent / sample * known > limit;
+    let (edges, work) = (now.edges - earlier.edges, now.work - earlier.work);
+    if sample >= LEAST_SAMPLE && (is_hopeless(edges, MAX_EDGES) || is_hopeless(work, MAX_WORK)) {
+        return Err(table
+            .too_large(&format!("has over {known} states with about {} transitions each", edges / sample)));
+    }
+    Ok(())
+}
+
+/// Adds the state in which an expression has failed.
 fn with_state(error: Diagnostic, state: &[Scalar], table: &SymbolTable<'_>) -> Diagnostic {
+    if error.span == table.too_large("").span {
+        return error;
+    }
     let values = table.variables.iter().zip(state).take(8);
     let mut values = values.map(|(variable, &value)| format!("{} = {}", variable.name, table.show(value)));
     Diagnostic { message: format!("{} (where {})", error.message, values.join(", ")), ..error }
-}
-
-/// Makes a rule for each variable, after the rules that it reads. Every rule sets a slot of the next state.
-fn rules(table: &mut SymbolTable<'_>, when: AssignmentKind) -> Result<Vec<AssignmentRule>> {
-    let width = table.variables.len();
-    let mut terms: Vec<Option<(&Identifier, CompiledExpr)>> = vec![None; width];
-    for (scope, (timing, name, expr)) in table.each(|module| &module.assignments) {
-        if [when, AssignmentKind::Always].contains(timing) {
-            let at = ExprContext { scope, is_next: *timing != AssignmentKind::Next };
-            let (variable, term) = (table.variable(name, scope)?, table.compile(expr, at)?);
-            if terms[variable].replace((name, term)).is_some() {
-                return Err(name.error(format!("`{}` is assigned twice", name.text)));
-            }
-        }
-    }
-    let mut readers = vec![Vec::new(); width];
-    let mut waiting = vec![0; width];
-    for (variable, term) in terms.iter().enumerate() {
-        let Some((_, term)) = term else { continue };
-        for read in term.reads().into_iter().filter_map(|slot| slot.checked_sub(width)) {
-            readers[read].push(variable);
-            waiting[variable] += 1;
-        }
-    }
-    let mut ready: Vec<usize> = (0..width).rev().filter(|&variable| waiting[variable] == 0).collect();
-    let mut rules = Vec::new();
-    while let Some(variable) = ready.pop() {
-        rules.push(AssignmentRule { variable, term: terms[variable].take().map(|(_, term)| term) });
-        for &reader in &readers[variable] {
-            waiting[reader] -= 1;
-            if waiting[reader] == 0 {
-                ready.push(reader);
-            }
-        }
-    }
-    match terms.into_iter().flatten().next() {
-        Some((name, _)) => Err(name.error(format!("the value of `{}` rests on itself", name.text))),
-        None => Ok(rules),
-    }
-}
-
-impl VariableDomain {
-    fn get(&self, index: usize) -> Option<Scalar> {
-        match self {
-            Self::Values(values) => values.members().get(index).copied(),
-            Self::Range(min, max) => {
-                min.checked_add(index as i64).filter(|sum| sum <= max).map(Scalar::Number)
-            }
-        }
-    }
-}
-
-impl AssignmentRule {
-    /// The values that the variable can take.
-    fn choices(&self, table: &SymbolTable<'_>, slots: &[Scalar]) -> Result<VariableDomain> {
-        let StateVariable { name, domain, .. } = &table.variables[self.variable];
-        let Some(term) = &self.term else { return Ok(domain.clone()) };
-        let value = term.value(slots)?;
-        let fits = |member: &Scalar| match (domain, member) {
-            (VariableDomain::Range(min, max), Scalar::Number(number)) => (min..=max).contains(&number),
-            (VariableDomain::Values(values), _) => values.members().binary_search(member).is_ok(),
-            _ => false,
-        };
-        match value.members().iter().find(|member| !fits(member)) {
-            Some(&misfit) => Err(term.error(&format!("`{name}` cannot be {}", table.show(misfit)))),
-            None => Ok(VariableDomain::Values(value)),
-        }
-    }
-}
-
-/// Counts through every choice of every rule, as an odometer does.
-fn each_outcome(
-    rules: &[AssignmentRule],
-    table: &SymbolTable<'_>,
-    slots: &mut [Scalar],
-    take: &mut dyn FnMut(&[Scalar]) -> Result<()>,
-) -> Result<()> {
-    let mut digits: Vec<(VariableDomain, usize)> = Vec::with_capacity(rules.len());
-    loop {
-        match rules.get(digits.len()) {
-            Some(rule) => digits.push((rule.choices(table, slots)?, 0)),
-            None => take(&slots[rules.len()..])?,
-        }
-        loop {
-            let Some((choices, tried)) = digits.last_mut() else { return Ok(()) };
-            *tried += 1;
-            if let Some(value) = choices.get(*tried - 1) {
-                slots[rules.len() + rules[digits.len() - 1].variable] = value;
-                break;
-            }
-            digits.pop();
-        }
-    }
 }

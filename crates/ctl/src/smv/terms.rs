@@ -6,35 +6,52 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use statewalk_diagnostic::{Diagnostic, Result};
+use statewalk_diagnostic::Diagnostic;
 
+use super::values::{Scalar, ValueSet};
 use crate::BinaryOperator;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Scalar {
-    Boolean(bool),
-    Number(i64),
-    Symbol(u32),
+/// A range that stands for a set is spelled out, so its size is limited.
+const MAX_MEMBERS: u64 = 10_000_000;
+
+/// Why an expression has no value.
+pub enum NoValue {
+    /// This slot is not set yet.
+    Needs(usize),
+    Fault(Box<Diagnostic>),
 }
 
-#[derive(Clone, Debug)]
-pub enum ValueSet {
-    One(Scalar),
-    /// The members are sorted.
-    AnyOf(Rc<[Scalar]>),
-}
-
-impl ValueSet {
-    pub fn any_of(mut members: Vec<Scalar>) -> Self {
-        members.sort_unstable();
-        members.dedup();
-        Self::AnyOf(members.into())
+impl From<Diagnostic> for NoValue {
+    fn from(fault: Diagnostic) -> Self {
+        Self::Fault(Box::new(fault))
     }
+}
 
-    pub fn members(&self) -> &[Scalar] {
-        match self {
-            Self::One(only) => std::slice::from_ref(only),
-            Self::AnyOf(members) => members,
+pub type Evaluated<T> = Result<T, NoValue>;
+
+#[derive(Clone, Copy)]
+pub enum Function {
+    Abs,
+    Min,
+    Max,
+    /// How many of its arguments are TRUE.
+    Count,
+    ToInteger,
+    ToBoolean,
+}
+
+impl Function {
+    pub const ALL: &str = "abs(n), min(m, n), max(m, n), count(p, ...), toint(p) and bool(n)";
+
+    pub fn named(name: &str, arguments: usize) -> Option<Self> {
+        match (name, arguments) {
+            ("abs", 1) => Some(Self::Abs),
+            ("min", 2) => Some(Self::Min),
+            ("max", 2) => Some(Self::Max),
+            ("count", 1..) => Some(Self::Count),
+            ("toint", 1) => Some(Self::ToInteger),
+            ("bool", 1) => Some(Self::ToBoolean),
+            _ => None,
         }
     }
 }
@@ -48,7 +65,7 @@ pub struct CompiledExpr {
 #[derive(Clone)]
 pub enum CompiledKind {
     Constant(ValueSet),
-    /// A variable. The slots of the next state follow those of the present one.
+    /// A variable of the present or the next state, or an input.
     Slot(usize),
     Shared(Rc<CachedDefinition>),
     Not(Box<CompiledExpr>),
@@ -57,6 +74,9 @@ pub enum CompiledKind {
     Binary(BinaryOperator, Box<[CompiledExpr; 2]>),
     Set(Vec<CompiledExpr>),
     Case(Box<CaseExpr>),
+    /// An index, and then the elements of an array, of which the first has this index.
+    Element(i64, Vec<CompiledExpr>),
+    Call(Function, Vec<CompiledExpr>),
 }
 
 /// A definition or a parameter. It is evaluated once for each valuation, however often it is used.
@@ -88,23 +108,42 @@ impl CaseExpr {
         Self { branches, table }
     }
 
-    fn choose(&self, slots: &[Scalar]) -> Result<Option<&CompiledExpr>> {
+    /// The value of the first branch whose condition is true. `whole` is the expression that this is.
+    pub fn choose(&self, whole: &CompiledExpr, slots: &[Scalar]) -> Evaluated<&CompiledExpr> {
         let first = match &self.table {
-            Some((slot, count, indices)) => *indices.get(&slots[*slot]).unwrap_or(count),
+            Some((slot, count, indices)) => *indices.get(&read(slots, *slot)?).unwrap_or(count),
             None => 0,
         };
         for [condition, value] in &self.branches[first..] {
             if condition.is_true(slots)? {
-                return Ok(Some(value));
+                return Ok(value);
             }
         }
-        Ok(None)
+        let keyword = whole.span.start..whole.span.start + "case".len();
+        Err(Diagnostic::new(keyword, "no condition of this case is true").into())
     }
+}
+
+fn read(slots: &[Scalar], slot: usize) -> Evaluated<Scalar> {
+    if slots[slot] == Scalar::Unset { Err(NoValue::Needs(slot)) } else { Ok(slots[slot]) }
+}
+
+/// The place of an element among those of its array.
+pub fn place_of(index: i64, first_index: i64) -> Option<usize> {
+    index.checked_sub(first_index)?.try_into().ok()
 }
 
 impl CompiledExpr {
     pub fn error(&self, message: &str) -> Diagnostic {
         Diagnostic::new(self.span.clone(), message)
+    }
+
+    fn fault(&self, message: &str) -> NoValue {
+        self.error(message).into()
+    }
+
+    pub fn constant(&self) -> Option<Scalar> {
+        if let CompiledKind::Constant(ValueSet::One(value)) = self.kind { Some(value) } else { None }
     }
 
     fn as_test(&self) -> Option<(usize, &[Scalar])> {
@@ -121,7 +160,10 @@ impl CompiledExpr {
         match &self.kind {
             CompiledKind::Constant(_) | CompiledKind::Slot(_) | CompiledKind::Shared(_) => &[],
             CompiledKind::Not(inner) => std::slice::from_ref(inner),
-            CompiledKind::DecidedBy(_, parts) | CompiledKind::Set(parts) => parts,
+            CompiledKind::DecidedBy(_, parts)
+            | CompiledKind::Set(parts)
+            | CompiledKind::Element(_, parts)
+            | CompiledKind::Call(_, parts) => parts,
             CompiledKind::Binary(_, sides) => &sides[..],
             CompiledKind::Case(case) => case.branches.as_flattened(),
         }
@@ -154,55 +196,95 @@ impl CompiledExpr {
         self
     }
 
-    pub fn value(&self, slots: &[Scalar]) -> Result<ValueSet> {
+    pub fn value(&self, slots: &[Scalar]) -> Evaluated<ValueSet> {
         let truth = |value: bool| ValueSet::One(Scalar::Boolean(value));
         Ok(match &self.kind {
             CompiledKind::Constant(value) => value.clone(),
-            CompiledKind::Slot(slot) => ValueSet::One(slots[*slot]),
+            CompiledKind::Slot(slot) => ValueSet::One(read(slots, *slot)?),
             CompiledKind::Shared(shared) => shared.value(slots)?,
             CompiledKind::Not(inner) => truth(!inner.is_true(slots)?),
             CompiledKind::DecidedBy(decider, parts) => {
-                let decisive =
-                    parts.iter().map(|part| part.is_true(slots)).find(|value| *value != Ok(!decider));
-                truth(decisive.unwrap_or(Ok(!decider))?)
+                for part in parts {
+                    if part.is_true(slots)? == *decider {
+                        return Ok(truth(*decider));
+                    }
+                }
+                truth(!decider)
             }
             CompiledKind::Set(parts) => union(parts, slots)?,
             CompiledKind::Binary(BinaryOperator::Union, sides) => union(&sides[..], slots)?,
+            CompiledKind::Binary(BinaryOperator::Range, sides) => self.range(sides, slots)?,
             CompiledKind::Binary(operator, sides) => ValueSet::One(self.operation(*operator, sides, slots)?),
-            CompiledKind::Case(case) => {
-                let keyword = self.span.start..self.span.start + 4;
-                let none = || Diagnostic::new(keyword, "no condition of this case is true");
-                case.choose(slots)?.ok_or_else(none)?.value(slots)?
+            CompiledKind::Case(case) => case.choose(self, slots)?.value(slots)?,
+            CompiledKind::Element(first_index, parts) => {
+                let index = parts[0].number(slots)?;
+                let element = place_of(index, *first_index).and_then(|place| parts[1..].get(place));
+                element
+                    .ok_or_else(|| self.fault(&format!("this array has no element {index}")))?
+                    .value(slots)?
             }
+            CompiledKind::Call(function, arguments) => ValueSet::One(self.call(*function, arguments, slots)?),
         })
     }
 
-    fn scalar(&self, slots: &[Scalar]) -> Result<Scalar> {
-        match self.value(slots)?.members() {
-            [only] => Ok(*only),
-            _ => Err(self.error("this is a set, where one value is needed; `in` tests a set")),
+    fn range(&self, [first, last]: &[Self; 2], slots: &[Scalar]) -> Evaluated<ValueSet> {
+        let (min, max) = (first.number(slots)?, last.number(slots)?);
+        if min > max || max.abs_diff(min) >= MAX_MEMBERS {
+            return Err(self.fault(&format!("a set has from 1 to {MAX_MEMBERS} members")));
+        }
+        Ok(ValueSet::AnyOf((min..=max).map(Scalar::Number).collect()))
+    }
+
+    fn call(&self, function: Function, arguments: &[Self], slots: &[Scalar]) -> Evaluated<Scalar> {
+        let number = |place: usize| arguments[place].number(slots);
+        Ok(Scalar::Number(match function {
+            Function::Abs => number(0)?.checked_abs().ok_or_else(|| self.fault("this overflows"))?,
+            Function::Min => number(0)?.min(number(1)?),
+            Function::Max => number(0)?.max(number(1)?),
+            Function::Count => {
+                arguments.iter().map(|each| each.is_true(slots).map(i64::from)).sum::<Evaluated<_>>()?
+            }
+            Function::ToInteger => match arguments[0].scalar(slots)? {
+                Scalar::Boolean(value) => value.into(),
+                _ => number(0)?,
+            },
+            Function::ToBoolean => match arguments[0].scalar(slots)? {
+                Scalar::Number(number) => return Ok(Scalar::Boolean(number != 0)),
+                _ => return arguments[0].is_true(slots).map(Scalar::Boolean),
+            },
+        }))
+    }
+
+    fn scalar(&self, slots: &[Scalar]) -> Evaluated<Scalar> {
+        match &self.kind {
+            CompiledKind::Slot(slot) => read(slots, *slot),
+            CompiledKind::Constant(ValueSet::One(value)) => Ok(*value),
+            _ => match self.value(slots)?.members() {
+                [only] => Ok(*only),
+                _ => Err(self.fault("this is a set, where one value is needed; `in` tests a set")),
+            },
         }
     }
 
-    pub fn is_true(&self, slots: &[Scalar]) -> Result<bool> {
+    pub fn is_true(&self, slots: &[Scalar]) -> Evaluated<bool> {
         match self.scalar(slots)? {
             Scalar::Boolean(value) => Ok(value),
-            _ => Err(self.error("this is neither TRUE nor FALSE")),
+            _ => Err(self.fault("this is neither TRUE nor FALSE")),
         }
     }
 
-    fn number(&self, slots: &[Scalar]) -> Result<i64> {
+    fn number(&self, slots: &[Scalar]) -> Evaluated<i64> {
         match self.scalar(slots)? {
             Scalar::Number(number) => Ok(number),
-            _ => Err(self.error("this is not a number")),
+            _ => Err(self.fault("this is not a number")),
         }
     }
 
-    fn operation(&self, operator: BinaryOperator, sides: &[Self; 2], slots: &[Scalar]) -> Result<Scalar> {
+    fn operation(&self, operator: BinaryOperator, sides: &[Self; 2], slots: &[Scalar]) -> Evaluated<Scalar> {
         let [left, right] = sides;
         let arithmetic = |work: fn(i64, i64) -> Option<i64>| {
             let result = work(left.number(slots)?, right.number(slots)?);
-            result.map(Scalar::Number).ok_or_else(|| self.error("this divides by zero, or overflows"))
+            result.map(Scalar::Number).ok_or_else(|| self.fault("this divides by zero, or overflows"))
         };
         Ok(Scalar::Boolean(match operator {
             BinaryOperator::Plus => return arithmetic(i64::checked_add),
@@ -220,7 +302,7 @@ impl CompiledExpr {
             BinaryOperator::Equal | BinaryOperator::Unequal => {
                 let sides = [left.scalar(slots)?, right.scalar(slots)?];
                 if sides.iter().filter(|side| matches!(side, Scalar::Boolean(_))).count() == 1 {
-                    return Err(self.error("this compares TRUE or FALSE with another kind of value"));
+                    return Err(self.fault("this compares TRUE or FALSE with another kind of value"));
                 }
                 (sides[0] == sides[1]) == (operator == BinaryOperator::Equal)
             }
@@ -229,7 +311,7 @@ impl CompiledExpr {
     }
 }
 
-fn union(parts: &[CompiledExpr], slots: &[Scalar]) -> Result<ValueSet> {
+fn union(parts: &[CompiledExpr], slots: &[Scalar]) -> Evaluated<ValueSet> {
     let mut members = Vec::new();
     for part in parts {
         members.extend(part.value(slots)?.members());
@@ -238,7 +320,7 @@ fn union(parts: &[CompiledExpr], slots: &[Scalar]) -> Result<ValueSet> {
 }
 
 impl CachedDefinition {
-    fn value(&self, slots: &[Scalar]) -> Result<ValueSet> {
+    fn value(&self, slots: &[Scalar]) -> Evaluated<ValueSet> {
         let inputs = || self.reads.iter().map(|&slot| slots[slot]);
         if let Some((_, value)) =
             self.last.borrow().as_ref().filter(|(known, _)| inputs().eq(known.iter().copied()))
@@ -246,7 +328,11 @@ impl CachedDefinition {
             return Ok(value.clone());
         }
         let value = self.term.value(slots)?;
-        self.last.replace(Some((inputs().collect(), value.clone())));
+        let mut last = self.last.borrow_mut();
+        let (known, known_value) = last.get_or_insert_with(|| (Vec::new(), value.clone()));
+        known.clear();
+        known.extend(inputs());
+        *known_value = value.clone();
         Ok(value)
     }
 }

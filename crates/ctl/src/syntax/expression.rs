@@ -13,7 +13,7 @@ pub const MAX_DEPTH: usize = 1000;
 const CHOICE: u8 = 3;
 /// What follows a temporal operator binds at least this tightly: `AG a = b & c` is `(AG (a = b)) & c`.
 const COMPARISON: u8 = 6;
-const UNARY: u8 = 11;
+const UNARY: u8 = 12;
 
 /// Words that are never a name.
 const RESERVED: [&str; 12] =
@@ -29,7 +29,7 @@ enum InfixOperator {
 }
 
 /// Each operator comes with its precedence.
-pub const OPERATORS: [(&str, BinaryOperator, u8); 17] = [
+pub const OPERATORS: [(&str, BinaryOperator, u8); 18] = [
     ("->", BinaryOperator::Implies, 1),
     ("<->", BinaryOperator::Iff, 2),
     ("xor", BinaryOperator::Xor, 4),
@@ -42,11 +42,12 @@ pub const OPERATORS: [(&str, BinaryOperator, u8); 17] = [
     (">=", BinaryOperator::AtLeast, COMPARISON),
     ("in", BinaryOperator::In, 7),
     ("union", BinaryOperator::Union, 8),
-    ("+", BinaryOperator::Plus, 9),
-    ("-", BinaryOperator::Minus, 9),
-    ("*", BinaryOperator::Times, 10),
-    ("/", BinaryOperator::Divide, 10),
-    ("mod", BinaryOperator::Modulo, 10),
+    ("..", BinaryOperator::Range, 9),
+    ("+", BinaryOperator::Plus, 10),
+    ("-", BinaryOperator::Minus, 10),
+    ("*", BinaryOperator::Times, 11),
+    ("/", BinaryOperator::Divide, 11),
+    ("mod", BinaryOperator::Modulo, 11),
 ];
 
 fn infix(token: &Token<'_>) -> Option<(InfixOperator, u8)> {
@@ -84,6 +85,12 @@ impl<'t> SmvParser<'t> {
         Ok(())
     }
 
+    /// Passes over this token, and over all that follows up to a wanted word.
+    pub fn skip_to(&mut self, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
+        self.span.end = tokens::skip_to(self.source, self.span.end, is_wanted);
+        self.advance()
+    }
+
     pub fn is_at(&self, wanted: &str) -> bool {
         matches!(self.token, Token::Word(text) | Token::Sign(text) if text == wanted)
     }
@@ -105,14 +112,14 @@ impl<'t> SmvParser<'t> {
         self.error(match self.token {
             Token::End => format!("expected {wanted}, but the text ends"),
             Token::Sign("<<" | ">>" | "::") => format!("the word operator `{found}` is not supported"),
-            Token::Sign("[") => "arrays and bit selections are not supported".to_owned(),
+            Token::Sign("[") => "bit selections and lists of values are not supported".to_owned(),
             Token::Word("U" | "BU") => format!("`{found}` stands in brackets after A or E: A [p U q]"),
             _ => format!("expected {wanted}, but found `{found}`"),
         })
     }
 
     /// Reads a whole number, which may be negative.
-    pub fn integer(&mut self) -> Result<i64> {
+    fn integer(&mut self) -> Result<i64> {
         let sign = if self.eat("-")? { -1 } else { 1 };
         let Token::Number(number) = self.token else { return Err(self.unexpected("a number")) };
         self.advance().map(|()| sign * number)
@@ -140,13 +147,14 @@ impl<'t> SmvParser<'t> {
 
     fn finish_expr(&self, start: usize, kind: ExprKind) -> Result<Expr> {
         let parts: &[Expr] = match &kind {
-            ExprKind::Not(inner) | ExprKind::Negative(inner) | ExprKind::Temporal(.., inner) => {
-                std::slice::from_ref(inner)
-            }
+            ExprKind::Not(inner)
+            | ExprKind::Negative(inner)
+            | ExprKind::Member(inner, _)
+            | ExprKind::Temporal(.., inner) => std::slice::from_ref(inner),
             ExprKind::Call(_, parts) | ExprKind::Set(parts) | ExprKind::All(parts) | ExprKind::Any(parts) => {
                 parts
             }
-            ExprKind::Binary(_, sides) | ExprKind::Until(.., sides) => &sides[..],
+            ExprKind::Binary(_, sides) | ExprKind::Element(sides) | ExprKind::Until(.., sides) => &sides[..],
             ExprKind::Case(branches) => branches.as_flattened(),
             _ => &[],
         };
@@ -201,7 +209,7 @@ impl<'t> SmvParser<'t> {
             return Ok(inner);
         }
         let kind = match self.token.clone() {
-            Token::Number(number) => self.advance().and_then(|()| self.number_or_range(number)),
+            Token::Number(number) => self.advance().map(|()| ExprKind::Number(number)),
             Token::Text(text) => self.advance().map(|()| ExprKind::Text(text)),
             Token::Sign(sign @ ("!" | "-" | "{")) => self.advance().and_then(|()| self.after_sign(sign)),
             Token::Word(word) if !RESERVED.contains(&word) => {
@@ -209,18 +217,37 @@ impl<'t> SmvParser<'t> {
             }
             _ => Err(self.unexpected("a formula")),
         }?;
-        self.finish_expr(start, kind)
+        let operand = self.finish_expr(start, kind)?;
+        if matches!(operand.kind, ExprKind::Name(_)) { self.selectors(operand) } else { Ok(operand) }
     }
 
-    fn number_or_range(&mut self, first: i64) -> Result<ExprKind> {
-        Ok(if self.eat("..")? { ExprKind::Range(first, self.integer()?) } else { ExprKind::Number(first) })
+    /// Reads the indices and members after a name.
+    fn selectors(&mut self, mut whole: Expr) -> Result<Expr> {
+        loop {
+            let start = whole.span.start;
+            let kind = if self.eat("[")? {
+                let index = self.expression()?;
+                if self.is_at(":") {
+                    return Err(self.error("bit selections are not supported"));
+                }
+                self.expect("]")?;
+                ExprKind::Element(Box::new([whole, index]))
+            } else if self.eat(".")? {
+                let Token::Word(name) = self.token else { return Err(self.unexpected("a name")) };
+                self.advance()?;
+                ExprKind::Member(Box::new(whole), name.to_owned())
+            } else {
+                return Ok(whole);
+            };
+            whole = self.finish_expr(start, kind)?;
+        }
     }
 
     fn after_sign(&mut self, sign: &str) -> Result<ExprKind> {
         Ok(match (sign, &self.token) {
             ("{", _) => ExprKind::Set(self.list("}")?),
             ("!", _) => ExprKind::Not(Box::new(self.expression_above(UNARY)?)),
-            (_, &Token::Number(number)) => self.advance().and_then(|()| self.number_or_range(-number))?,
+            (_, &Token::Number(number)) => self.advance().map(|()| ExprKind::Number(-number))?,
             _ => ExprKind::Negative(Box::new(self.expression_above(UNARY)?)),
         })
     }

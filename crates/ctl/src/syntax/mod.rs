@@ -24,6 +24,20 @@ impl Expr {
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(self.span.clone(), message)
     }
+
+    /// Splits `a.b.c` into `a.b` and `c`. A plain name has no first part, and what is no name has neither.
+    pub(crate) fn split_last_name(&self) -> Option<(Option<Self>, String)> {
+        let with = |kind| Some(Self { kind, span: self.span.clone(), depth: self.depth });
+        let (ExprKind::Name(path) | ExprKind::Member(_, path)) = &self.kind else { return None };
+        let (first, last) = path.rsplit_once('.').unwrap_or(("", path));
+        let owner = match &self.kind {
+            ExprKind::Member(whole, _) if first.is_empty() => Some(Self::clone(whole)),
+            ExprKind::Member(whole, _) => with(ExprKind::Member(whole.clone(), first.to_owned())),
+            _ if first.is_empty() => None,
+            _ => with(ExprKind::Name(first.to_owned())),
+        };
+        Some((owner, last.to_owned()))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -34,7 +48,10 @@ pub enum ExprKind {
     /// A name may contain dots.
     Name(String),
     Call(String, Vec<Expr>),
-    Range(i64, i64),
+    /// An array and an index.
+    Element(Box<[Expr; 2]>),
+    /// A name within a module that is an element of an array, as in `cells[1].value`.
+    Member(Box<Expr>, String),
     Set(Vec<Expr>),
     /// Conditions, each with its value.
     Case(Vec<[Expr; 2]>),
@@ -60,6 +77,7 @@ pub enum BinaryOperator {
     AtLeast,
     In,
     Union,
+    Range,
     Plus,
     Minus,
     Times,

@@ -12,9 +12,9 @@ use winnow::token::{none_of, one_of, take_until, take_while};
 use super::Diagnostic;
 
 /// A sign comes before any shorter sign that it starts with.
-const SIGNS: [&str; 30] = [
+const SIGNS: [&str; 31] = [
     "<->", "->", ":=", "::", "..", "!=", "<=", ">=", "<<", ">>", "(", ")", "[", "]", "{", "}", ",", ";", ":",
-    "!", "&", "|", "=", "<", ">", "+", "-", "*", "/", "?",
+    "!", "&", "|", "=", "<", ">", "+", "-", "*", "/", "?", ".",
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,6 +53,20 @@ fn text(input: &mut &str) -> LexResult<String> {
     let quote = one_of(['"', '\'']).parse_next(input)?;
     let letter = alt((('\\', one_of([quote, '\\'])).map(|(_, kept)| kept), none_of([quote, '\n'])));
     terminated(repeat(0.., letter), quote).parse_next(input)
+}
+
+/// Where the next word among these starts, or else the end of the text. What lies before it need not be SMV's.
+pub fn skip_to(source: &str, from: usize, is_wanted: impl Fn(&str) -> bool) -> usize {
+    let input = &mut &source[from..];
+    loop {
+        let _ = blank(input);
+        let (rest, start) = (*input, source.len() - input.len());
+        match (word(input), rest.chars().next()) {
+            (Ok(found), _) if !is_wanted(found) => {}
+            (Err(_), Some(other)) => *input = &rest[other.len_utf8()..],
+            _ => return start,
+        }
+    }
 }
 
 /// The first token at or after this byte.

@@ -5,3 +5,4 @@ mod naive;
 mod partial;
 mod paths;
 mod reading;
+mod smv;

@@ -1,18 +1,11 @@
-//! Formulas, SMV and DOT as text.
+//! Formulas and DOT as text.
 
 use statewalk_ctl::dot::DotGraph;
-use statewalk_ctl::smv::SmvProgram;
 use statewalk_ctl::*;
 use statewalk_diagnostic::Diagnostic;
 
 use crate::models::formula;
-
-fn verdicts(source: &str) -> Result<Vec<bool>, Diagnostic> {
-    let program = SmvProgram::read(source)?;
-    let mut machine = program.model()?;
-    let (fairness, all) = (machine.fairness()?, machine.specifications()?);
-    Ok(all.iter().map(|(_, formula)| machine.structure.check(formula, &fairness).holds).collect())
-}
+use crate::smv::verdicts;
 
 #[test]
 fn operators_bind_as_in_nusmv() {
@@ -81,50 +74,6 @@ fn deep_nesting_is_refused_and_all_that_is_taken_can_be_checked() {
     assert!(verdicts(&chained(4999)).unwrap_err().message.contains("nested more than"));
 }
 
-#[test]
-fn modules_variables_and_fairness_mean_what_they_do_in_smv() {
-    let source = "MODULE cell(carry_in)
-        VAR value: boolean;
-        ASSIGN init(value) := FALSE; next(value) := value xor carry_in;
-        DEFINE carry := value & carry_in;
-        MODULE main
-        VAR go: boolean; low: cell(go); high: cell(low.carry); mode: {idle, full}; copy: 0..3;
-        DEFINE count := (low.value ? 1 : 0) + 2 * (high.value ? 1 : 0);
-        ASSIGN mode := case count = 3: full; TRUE: idle; esac; init(copy) := count; next(copy) := next(count);
-        FAIRNESS go
-        SPEC AG AF mode = full -- only as `go` is fair
-        CTLSPEC NAME same := AG copy = count;
-        SPEC AG (count = 1 -> AX count in {1, 2})
-        SPEC EBF 0..2 mode = full
-        SPEC go";
-    assert_eq!(verdicts(source).unwrap(), [true, true, true, false, false]);
-}
-
-#[test]
-fn what_smv_cannot_mean_here_is_named() {
-    for (rest, said) in [
-        ("TRANS next(x) = x", "TRANS is not supported"),
-        ("LTLSPEC G x = 1", "LTLSPEC is not supported"),
-        ("VAR a: array 0..2 of boolean;", "`array` is not supported"),
-        ("VAR p: process main;", "`process` is not supported"),
-        ("DEFINE a.b := TRUE;", "a DEFINE with a dotted name, such as `a.b`, is not supported"),
-        ("SPEC self.x = 1", "`self` is not supported"),
-        ("VAR m: main;", "holds itself"),
-        ("SPEC abs(x) = 1", "`abs` is not supported"),
-        ("SPEC xx = 1", "did you mean `x`?"),
-        ("SPEC x", "neither TRUE nor FALSE"),
-        ("ASSIGN next(x) := x + 1;", "`x` cannot be 4 (where x = 3)"),
-        ("ASSIGN next(x) := case x = 1: 2; esac;", "no condition of this case is true (where x = 2)"),
-        ("ASSIGN x := 1; init(x) := 1;", "assigned twice"),
-        ("ASSIGN next(x) := next(x);", "rests on itself"),
-        ("DEFINE a := b; b := !a; SPEC a", "defined by itself"),
-        ("FAIRNESS AG x = 1", "no temporal operator"),
-    ] {
-        let error = verdicts(&format!("MODULE main VAR x: 1..3; {rest}")).unwrap_err();
-        assert!(error.message.contains(said), "{rest}: {error:?}");
-    }
-}
-
 fn on_graph(source: &str, text: &str) -> Result<bool, Diagnostic> {
     let graph = DotGraph::read(source)?;
     let formula = Formula::of(&parse(text)?, &mut |leaf| graph.leaf(leaf, text))?;
@@ -163,5 +112,15 @@ fn an_edge_leads_where_its_arrow_is_drawn() {
         ("graph { a -- b [dir=forward, xlabel=go] }", "enabled(go) & AX deadlock"),
     ] {
         assert_eq!(on_graph(source, holds), Ok(true), "{source}");
+    }
+}
+
+#[test]
+fn an_unexplored_node_is_no_deadlock_and_may_lead_home() {
+    let graph = DotGraph::read("digraph { a -> b; b [unexplored=true] }").unwrap();
+    for (text, holds) in [("AG !deadlock", true), ("AG EF home", false)] {
+        let formula = Formula::of(&parse(text).unwrap(), &mut |leaf| graph.leaf(leaf, text)).unwrap();
+        let verdict = graph.structure.check(&formula, &[]);
+        assert_eq!((verdict.holds, verdict.conclusive), (holds, false), "{text}");
     }
 }

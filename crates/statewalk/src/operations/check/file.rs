@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use serde_json::Value;
 use statewalk_ctl::dot::DotGraph;
 use statewalk_ctl::smv::{SmvModel, SmvProgram};
@@ -15,7 +16,7 @@ use crate::files::source::SourceText;
 use crate::files::text::has_extension;
 use crate::operations::OperationResult;
 use crate::settings::Formulas;
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 
 type FormulaResult = Result<Formula<Proposition>, Diagnostic>;
 type FormulaBuilder = fn(&Expr, &mut dyn FnMut(&Expr) -> FormulaResult) -> FormulaResult;
@@ -83,33 +84,60 @@ impl ResolvedFormulas {
             Ok(FormulaVerdict::on_file(text, structure.check(&formula, &self.fairness), &describe))
         };
         let results = self.formulas.into_iter().map(verdict).collect::<Result<_>>()?;
-        Ok(CheckVerdicts { states: structure.graph().size(), results, net: None, was_live: false })
+        Ok(CheckVerdicts { states: structure.graph().size(), results, ..CheckVerdicts::default() })
     }
+}
+
+fn nothing_to_check(program: &SmvProgram<'_>) -> Error {
+    let skipped = program.skipped_queries();
+    let kinds = skipped.iter().filter_map(|query| query.split([' ', '(']).next()).unique().join(" and ");
+    let other =
+        if kinds.is_empty() { kinds } else { format!(", only {kinds}, which statewalk does not check") };
+    usage!("the model has no SPEC{other}; give a --formula")
 }
 
 fn check_smv(source: &SourceText, given: &Formulas, context: &Context) -> Result<CheckVerdicts> {
     let in_file = |fault| source.error(fault);
     let program = SmvProgram::read(source.text()).map_err(in_file)?;
+    if given.formulas.is_empty() && !program.has_specifications() {
+        return Err(nothing_to_check(&program));
+    }
     let mut machine = program.model().map_err(in_file)?;
     let mut asked = ResolvedFormulas::new(given.sources(), |leaf, text| machine.leaf(leaf, text))?;
     asked.fairness.extend(machine.fairness().map_err(in_file)?);
+    let mut skipped = Vec::new();
     if asked.formulas.is_empty() {
-        asked.formulas = machine.specifications().map_err(in_file)?;
+        (asked.formulas, skipped) = (machine.specifications().map_err(in_file)?, program.skipped_queries());
     }
     if asked.formulas.is_empty() {
-        return Err(usage!("the model has no SPEC; give a --formula"));
+        return Err(nothing_to_check(&program));
     }
     let partial = if source.text().starts_with(SMV_HEADER) { as_explored(&mut machine) } else { None };
-    asked.check(partial.as_ref().unwrap_or(&machine.structure), context, |_, state| {
-        let values = machine.values(state);
-        let assignments: Vec<_> = values.iter().map(|(name, value)| format!("{name} = {value}")).collect();
-        let typed = |value: &str| match value {
-            "TRUE" | "FALSE" => Value::from(value == "TRUE"),
-            _ => value.parse::<i64>().map_or(value.into(), Value::from),
-        };
-        let values = values.iter().map(|(name, value)| ((*name).to_owned(), typed(value))).collect();
-        PathEntry { kind: PathEntryKind::SmvState { values }, description: assignments.join(", ") }
-    })
+    let verdicts =
+        asked.check(partial.as_ref().unwrap_or(&machine.structure), context, |before, state| {
+            smv_path_entry(
+                &before.map(|before| machine.inputs(before, state)).unwrap_or_default(),
+                &machine.values(state),
+            )
+        })?;
+    Ok(CheckVerdicts { states: machine.states(), dead_ends: machine.dead_ends(), skipped, ..verdicts })
+}
+
+fn smv_path_entry(inputs: &[(&str, String)], values: &[(&str, String)]) -> PathEntry {
+    let said =
+        |all: &[(&str, String)]| all.iter().map(|(name, value)| format!("{name} = {value}")).join(", ");
+    let typed = |value: &str| match value {
+        "TRUE" | "FALSE" => Value::from(value == "TRUE"),
+        _ => value.parse::<i64>().map_or(value.into(), Value::from),
+    };
+    let by_name =
+        |all: &[(&str, String)]| all.iter().map(|(name, value)| ((*name).to_owned(), typed(value))).collect();
+    let description =
+        if inputs.is_empty() { said(values) } else { format!("{} -> {}", said(inputs), said(values)) };
+    PathEntry {
+        kind: PathEntryKind::SmvState { values: by_name(values), inputs: by_name(inputs) },
+        description,
+    }
 }
 
 /// Restores the partial graph of an exported run, in which an untried action may lead anywhere. A state that leads only

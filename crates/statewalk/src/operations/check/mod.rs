@@ -85,7 +85,11 @@ pub fn check(settings: &CheckSettings, context: &Context) -> Result<OperationRes
         let answer = question.examine(&visits).answer;
         FormulaVerdict::on_run(question, if was_live { answer } else { answer.given(question, &findings) })
     };
-    let verdicts =
-        CheckVerdicts { states, results: asked.iter().map(verdict).collect(), net: None, was_live };
+    let verdicts = CheckVerdicts {
+        states,
+        results: asked.iter().map(verdict).collect(),
+        was_live,
+        ..CheckVerdicts::default()
+    };
     Ok(OperationResult { error, ..verdicts.into_result() })
 }

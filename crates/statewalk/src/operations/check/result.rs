@@ -15,14 +15,24 @@ use crate::operations::OperationResult;
 /// Of a longer path, the text shows only the start and the end.
 const MOST_STEPS: usize = 40;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct CheckVerdicts {
     pub states: usize,
     pub results: Vec<FormulaVerdict>,
+    /// The queries of an SMV file that are not in CTL.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<String>,
+    /// How many states of an SMV model have no successor.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub dead_ends: usize,
     #[serde(flatten)]
     pub net: Option<NetStatistics>,
     #[serde(skip)]
     pub was_live: bool,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 /// A step or a state of a counterexample or a witness.
@@ -37,9 +47,21 @@ pub struct PathEntry {
 #[serde(untagged)]
 pub enum PathEntryKind {
     Step(Box<Step>),
-    SmvState { values: Map<String, Value> },
-    GraphNode { state: String, label: String, edge: Option<String> },
-    NetMarking { marking: Map<String, Value>, edge: Option<String> },
+    SmvState {
+        values: Map<String, Value>,
+        /// Those of the step to this state.
+        #[serde(skip_serializing_if = "Map::is_empty")]
+        inputs: Map<String, Value>,
+    },
+    GraphNode {
+        state: String,
+        label: String,
+        edge: Option<String>,
+    },
+    NetMarking {
+        marking: Map<String, Value>,
+        edge: Option<String>,
+    },
 }
 
 #[derive(Default, Serialize)]
@@ -170,8 +192,21 @@ impl Display for CheckVerdicts {
             };
             writeln!(f, "{mark}  {}", result.lines().join("\n        "))?;
         }
+        for query in &self.skipped {
+            writeln!(f, "skipped {}", one_line(query, 400))?;
+        }
         let holding = self.results.iter().filter(|result| result.holds).count();
         writeln!(f, "\n{holding} of {} hold, on {}.", self.results.len(), count(self.states, "state"))?;
+        if !self.skipped.is_empty() {
+            writeln!(f, "Only SPEC and CTLSPEC are checked. The other queries are skipped.")?;
+        }
+        if self.dead_ends > 0 {
+            let dead_ends = count(self.dead_ends, "state");
+            writeln!(
+                f,
+                "No step leads on from {dead_ends}. As in NuSMV, a path that ends there does not count."
+            )?;
+        }
         if self.results.iter().any(|result| !result.conclusive) {
             let advice =
                 if self.was_live { "has tried those that it could in its --time" } else { "tries them" };
