@@ -97,6 +97,34 @@ def expected(args: argparse.Namespace) -> int:
     return score((name, partial(expected_case, *case)) for name, *case in problems(args.folder))
 
 
+def cost_of(plan_file: Path) -> int:
+    return int(re.search(r"^; cost = (\d+)", plan_file.read_text(), re.MULTILINE)[1])
+
+
+def competition_case(folder: Path, seconds: int, scratch: Path) -> str:
+    """Running out of time or memory is no miss, but a wrong plan, a wrong cost and "no plan" are."""
+    domain, problem, said = min(folder.glob("domain*.pddl")), folder / "p01.pddl", []
+    for search, flags in (("greedy", []), ("optimal", ["--optimal"])):
+        began = time.monotonic()
+        result = statewalk("plan", "--domain", domain, "--problem", problem, "--time", f"{seconds}s", *flags)[1]
+        expect(result["outcome"] != "no-plan", f"the {search} search says that there is no plan")
+        if result["plan"] is None:
+            said.append(f"{search}: {result['outcome']}")
+            continue
+        said.append(f"{search}: cost {result['cost']} in {time.monotonic() - began:.1f} s")
+        validate(domain, problem, result["plan"], scratch)
+        if flags:
+            downward(domain, problem, "astar(blind())", scratch)
+            least = cost_of(scratch / "sas_plan")
+            expect(result["cost"] == least, f"the cost is {result['cost']}, and Fast Downward's {least}")
+    return "; ".join(said)
+
+
+def competition(args: argparse.Namespace) -> int:
+    return score((folder.name, partial(competition_case, folder, args.seconds))
+                 for folder in sorted(args.folder.iterdir()) if (folder / "p01.pddl").exists())
+
+
 def speed_case(domain: Path, problem: Path, scratch: Path) -> str:
     ours = median_time(partial(solved, domain, problem, "--optimal"))
     theirs = median_time(partial(downward, domain, problem, "astar(blind())", scratch))
@@ -195,6 +223,10 @@ def main() -> int:
         sub = checks.add_parser(check.__name__, help=said)
         sub.add_argument("--folder", type=Path, required=True)
         sub.set_defaults(check=check)
+    sub = checks.add_parser("competition", help="the first problem of each domain, with VAL's word and Fast Downward's cost")
+    sub.add_argument("--folder", type=Path, required=True, help="it has a folder for each domain")
+    sub.add_argument("--seconds", type=int, default=60)
+    sub.set_defaults(check=competition)
     sub = checks.add_parser("goals", help="three tests for each goal from a minute's run, and its PDDL in Fast Downward")
     sub.add_argument("apps", nargs="*", default=list(GOALS))
     sub.add_argument("--only", nargs="+", metavar="GOAL")

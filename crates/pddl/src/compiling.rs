@@ -7,7 +7,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use itertools::{Itertools, chain};
 
-use super::{Atom, Condition, Domain, EQUALS, Effect, Problem, TypedName};
+use super::{Atom, Condition, Cost, Domain, EQUALS, Effect, Problem, TypedName};
 
 /// A predicate or an object.
 pub type SymbolId = u32;
@@ -55,14 +55,37 @@ impl CompiledCondition {
         }
     }
 
-    /// Lists the literals that it always requires, and that no action changes.
-    pub fn statics(&self) -> Vec<&LiftedLiteral> {
+    pub fn literals(&self) -> Vec<&LiftedLiteral> {
         match self {
-            Self::Literal(literal) if literal.kind != PredicateKind::Fluent => vec![literal],
-            Self::Joined { is_all: true, parts } => parts.iter().flat_map(Self::statics).collect(),
-            _ => Vec::new(),
+            Self::Literal(literal) => vec![literal],
+            Self::Joined { parts, .. } => parts.iter().flat_map(Self::literals).collect(),
+            Self::Quantified { body, .. } => body.literals(),
         }
     }
+
+    pub fn uses(&self, slot: usize) -> bool {
+        let mut terms = self.literals().into_iter().flat_map(|literal| &literal.terms);
+        terms.any(|term| matches!(term, CompiledTerm::Bound(used) if *used == slot))
+    }
+
+    /// Splits it into the parts that it always requires.
+    pub fn conjuncts(self) -> Vec<Self> {
+        match self {
+            Self::Joined { is_all: true, parts } => parts.into_iter().flat_map(Self::conjuncts).collect(),
+            other => vec![other],
+        }
+    }
+
+    /// Whether no action changes it.
+    pub fn is_static(&self) -> bool {
+        self.literals().iter().all(|literal| literal.kind != PredicateKind::Fluent)
+    }
+}
+
+pub enum CompiledCost {
+    Number(u32),
+    /// The literal holds the function and its arguments.
+    Function(LiftedLiteral),
 }
 
 /// For each value of the variables that meets the condition, the literals become true.
@@ -95,6 +118,7 @@ fn note_changed(effect: &Effect, fluents: &mut HashSet<String>) {
         Effect::Set(atom, _) => drop(fluents.insert(atom.predicate.clone())),
         Effect::And(parts) => parts.iter().for_each(|part| note_changed(part, fluents)),
         Effect::When(_, inner) | Effect::Forall(_, inner) => note_changed(inner, fluents),
+        Effect::Cost(_) => {}
     }
 }
 
@@ -102,6 +126,7 @@ impl SchemaCompiler {
     pub fn new(domain: &Domain, problem: &Problem) -> Self {
         let mut compiler = Self::default();
         domain.actions.iter().for_each(|action| note_changed(&action.effect, &mut compiler.fluents));
+        compiler.fluents.extend(domain.derivations.iter().map(|each| each.predicate.clone()));
         let ancestors = domain.supertypes();
         for object in domain.constants.iter().chain(&problem.objects) {
             let symbol = compiler.symbol(&object.name);
@@ -176,6 +201,17 @@ impl SchemaCompiler {
         }
     }
 
+    pub fn costs(&mut self, effect: &Effect) -> Vec<CompiledCost> {
+        match effect {
+            Effect::Cost(Cost::Number(amount)) => vec![CompiledCost::Number(*amount)],
+            Effect::Cost(Cost::Function(function)) => {
+                vec![CompiledCost::Function(self.literal(function, true))]
+            }
+            Effect::And(parts) => parts.iter().flat_map(|part| self.costs(part)).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub fn rules(&mut self, effect: &Effect) -> Vec<CompiledEffect> {
         let condition = CompiledCondition::Joined { is_all: true, parts: Vec::new() };
         let mut rules = vec![CompiledEffect { variables: Vec::new(), condition, literals: Vec::new() }];
@@ -192,6 +228,7 @@ impl SchemaCompiler {
         };
         match effect {
             Effect::Set(atom, value) => rules[rule].literals.push(self.literal(atom, *value)),
+            Effect::Cost(_) => {}
             Effect::And(parts) => parts.iter().for_each(|part| self.gather(part, rule, rules)),
             Effect::When(condition, inner) => {
                 let parts = vec![rules[rule].condition.clone(), self.form(condition, true)];

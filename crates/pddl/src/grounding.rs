@@ -8,13 +8,15 @@ use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::compiling::{
-    CompiledCondition, CompiledEffect, CompiledTerm, LiftedLiteral, ObjectList, PredicateKind,
+    CompiledCondition, CompiledCost, CompiledEffect, CompiledTerm, LiftedLiteral, PredicateKind,
     SchemaCompiler, SymbolId,
 };
-use super::{Action, Atom, Condition, Domain, Problem};
+use super::schema::{ActionSchema, BindingLevel};
+use super::strata::strata;
+use super::{Action, Atom, Condition, Derivation, Domain, Problem};
 use crate::search::{
-    FactId, GroundCondition, GroundEffect, GroundLiteral, GroundOperator, PlanningState, PlanningTask,
-    Subgoal,
+    FactId, GroundAxiom, GroundCondition, GroundEffect, GroundLiteral, GroundOperator, PlanningState,
+    PlanningTask, Subgoal,
 };
 
 /// At these limits, a grounding takes about 3 GB.
@@ -35,19 +37,12 @@ pub enum GroundingError {
     OutOfTime,
 }
 
-struct ActionSchema {
-    /// The parameters in the order in which they are bound, each with the static literals that it completes.
-    levels: Vec<(usize, ObjectList, Vec<LiftedLiteral>)>,
-    is_possible: bool,
-    precondition: CompiledCondition,
-    rules: Vec<CompiledEffect>,
-}
-
 /// A task, and what is needed to ground more conditions on its facts.
 pub struct Grounding {
     pub task: PlanningTask,
     compiler: SchemaCompiler,
     init: HashSet<Vec<SymbolId>>,
+    function_values: HashMap<Vec<SymbolId>, u32>,
     facts: HashMap<Vec<SymbolId>, FactId>,
     /// Once the operators are made, a fact that none of them has is a constant.
     is_closed: bool,
@@ -64,53 +59,58 @@ impl Grounding {
     ) -> Result<Self, GroundingError> {
         let mut compiler = SchemaCompiler::new(domain, problem);
         let init = problem.init.iter().map(|atom| key_of(&mut compiler, atom)).collect();
+        let function_values = problem
+            .values
+            .iter()
+            .map(|(function, value)| (key_of(&mut compiler, function), *value))
+            .collect();
         let (task, facts, values, key) = Default::default();
-        let mut this = Self { task, compiler, init, facts, is_closed: false, values, key, rounds: 0 };
-        let schemas: Vec<_> = domain.actions.iter().map(|action| this.schema(action)).collect();
-        this.check_size(domain, &schemas, &problem.goal, is_late)?;
-        for (number, schema) in schemas.iter().enumerate().filter(|(_, schema)| schema.is_possible) {
-            let mut make = |this: &mut Self| this.instantiate(schema, number, &domain.actions[number]);
+        let mut this =
+            Self { task, compiler, init, function_values, facts, is_closed: false, values, key, rounds: 0 };
+        let derivations = domain.derivations.iter().map(Derivation::as_action).collect_vec();
+        let mut schemas = Vec::new();
+        for (number, action) in domain.actions.iter().chain(&derivations).enumerate() {
+            let schema = ActionSchema::new(action, &mut this.compiler);
+            this.grow_values();
+            if this.passes(&schema.first_checks) {
+                schemas.push((number, action, schema));
+            }
+        }
+        this.check_size(&schemas, &problem.goal, is_late)?;
+        for (number, action, schema) in &schemas {
+            let mut make =
+                |this: &mut Self| this.instantiate(schema, *number, action, problem.minimises_cost);
             if this.bind(&schema.levels, is_late, &mut make).is_break() {
                 return Err(GroundingError::OutOfTime);
             }
         }
+        this.split_off_axioms(domain);
         this.is_closed = true;
         this.task.start = PlanningState::new(this.facts.len());
         for (_, &fact) in this.facts.iter().filter(|(key, _)| this.init.contains(*key)) {
             this.task.start.set(GroundLiteral::new(fact, true));
         }
+        this.task.start = this.task.with_derived_facts(this.task.start.clone());
         this.task.goals = this.goals(&problem.goal);
         Ok(this)
     }
 
-    fn schema(&mut self, action: &Action) -> ActionSchema {
-        self.compiler.slots = 0;
-        let (mut free, precondition, rules) = self.compiler.binding(&action.parameters, |compiler, bound| {
-            (bound, compiler.form(&action.precondition, true), compiler.rules(&action.effect))
-        });
-        self.grow_values();
-        let uses = |literal: &LiftedLiteral, slot| {
-            literal.terms.iter().any(|term| matches!(term, CompiledTerm::Bound(used) if *used == slot))
-        };
-        let waits = |literal: &LiftedLiteral, free: &[(usize, ObjectList)]| {
-            free.iter().filter(|(slot, _)| uses(literal, *slot)).count()
-        };
-        let mut checks = precondition.statics();
-        let is_possible =
-            checks.iter().filter(|literal| waits(literal, &free) == 0).all(|literal| self.holds(literal));
-        let mut levels = Vec::new();
-        while !free.is_empty() {
-            // The parameter that comes nearest to completing a check goes first, so that few bindings are tried in vain.
-            let nearness = |index: &usize| {
-                let using = checks.iter().filter(|literal| uses(literal, free[*index].0));
-                let nearness = using.map(|literal| (waits(literal, &free), !literal.value));
-                nearness.min().unwrap_or((usize::MAX, true))
-            };
-            let (slot, range) = free.remove((0..free.len()).min_by_key(nearness).unwrap_or(0));
-            let complete = checks.extract_if(.., |literal| uses(literal, slot) && waits(literal, &free) == 0);
-            levels.push((slot, range, complete.cloned().collect()));
+    /// The instances of the derivations have been made as operators, after those of the actions.
+    fn split_off_axioms(&mut self, domain: &Domain) {
+        let strata = strata(&domain.derivations).expect("the reader has refused other derivations");
+        let first = self.task.operators.partition_point(|operator| operator.action < domain.actions.len());
+        self.task.axioms = vec![Vec::new(); strata.iter().max().map_or(0, |last| last + 1)];
+        for GroundOperator { action, precondition, changes, .. } in self.task.operators.split_off(first) {
+            let axiom = GroundAxiom { fact: changes[0].literals[0].fact(), condition: precondition };
+            self.task.axioms[strata[action - domain.actions.len()]].push(axiom);
         }
-        ActionSchema { levels, is_possible, precondition, rules }
+    }
+
+    fn passes(&mut self, checks: &[CompiledCondition]) -> bool {
+        checks.iter().all(|check| match check {
+            CompiledCondition::Literal(literal) => self.holds(literal),
+            _ => self.test(check).is_some(),
+        })
     }
 
     fn grow_values(&mut self) {
@@ -119,8 +119,7 @@ impl Grounding {
 
     fn check_size(
         &mut self,
-        domain: &Domain,
-        schemas: &[ActionSchema],
+        schemas: &[(usize, &Action, ActionSchema)],
         goal: &Condition,
         is_late: &dyn Fn() -> bool,
     ) -> Result<(), GroundingError> {
@@ -130,11 +129,11 @@ impl Grounding {
             if fits { Ok(()) } else { Err(GroundingError::TooLarge { part, operators, literals }) }
         };
         too_large("the goal".to_owned(), operators, literals)?;
-        for (action, schema) in domain.actions.iter().zip(schemas).filter(|(_, schema)| schema.is_possible) {
+        for (_, action, schema) in schemas {
             let checked =
-                schema.levels.iter().rposition(|(.., checks)| !checks.is_empty()).map_or(0, |last| last + 1);
-            let product = |levels: &[(_, ObjectList, _)]| {
-                levels.iter().map(|(_, range, _)| range.len() as f64).product::<f64>()
+                schema.levels.iter().rposition(|level| !level.checks.is_empty()).map_or(0, |last| last + 1);
+            let product = |levels: &[BindingLevel]| {
+                levels.iter().map(|level| level.range.len() as f64).product::<f64>()
             };
             let (copies, so_far) = (product(&schema.levels[checked..]), std::cell::Cell::new(0.0));
             let ends = || so_far.get() > MAX_OPERATORS || is_late();
@@ -145,8 +144,7 @@ impl Grounding {
                 ControlFlow::Break(()) => product(&schema.levels),
             };
             operators += count;
-            literals += count
-                * (schema.precondition.size() + schema.rules.iter().map(CompiledEffect::size).sum::<f64>());
+            literals += count * schema.size();
             too_large(format!("the action `{}`", action.name), operators, literals)?;
         }
         Ok(())
@@ -154,11 +152,11 @@ impl Grounding {
 
     fn bind(
         &mut self,
-        levels: &[(usize, ObjectList, Vec<LiftedLiteral>)],
+        levels: &[BindingLevel],
         ends: &dyn Fn() -> bool,
         visit: &mut dyn FnMut(&mut Self),
     ) -> ControlFlow<()> {
-        let Some(((slot, range, checks), deeper)) = levels.split_first() else {
+        let Some((BindingLevel { slot, range, checks }, deeper)) = levels.split_first() else {
             visit(self);
             return ControlFlow::Continue(());
         };
@@ -168,20 +166,35 @@ impl Grounding {
                 return ControlFlow::Break(());
             }
             self.values[*slot] = object;
-            if checks.iter().all(|literal| self.holds(literal)) {
+            if self.passes(checks) {
                 self.bind(deeper, ends, visit)?;
             }
         }
         ControlFlow::Continue(())
     }
 
-    fn instantiate(&mut self, schema: &ActionSchema, number: usize, action: &Action) {
-        let Some(precondition) = self.test(&schema.precondition) else { return };
+    fn instantiate(&mut self, schema: &ActionSchema, number: usize, action: &Action, has_costs: bool) {
+        let cost = if has_costs { self.cost(&schema.costs) } else { Some(1) };
+        let (Some(cost), Some(precondition)) = (cost, self.test(&schema.precondition)) else { return };
         let mut changes = Vec::new();
         schema.rules.iter().for_each(|rule| self.expand(rule, 0, &mut changes));
         let name = self.format_call(&action.name, &self.values[..action.parameters.len()]);
         let id = self.task.operators.len();
-        self.task.operators.push(GroundOperator { id, action: number, name, precondition, changes, cost: 1 });
+        self.task.operators.push(GroundOperator { id, action: number, name, precondition, changes, cost });
+    }
+
+    /// An action cannot be taken if its cost has no value.
+    fn cost(&mut self, costs: &[CompiledCost]) -> Option<u32> {
+        costs.iter().try_fold(0_u32, |sum, cost| {
+            let amount = match cost {
+                CompiledCost::Number(amount) => *amount,
+                CompiledCost::Function(function) => {
+                    self.set_key(function);
+                    *self.function_values.get(&self.key)?
+                }
+            };
+            Some(sum.saturating_add(amount))
+        })
     }
 
     fn expand(&mut self, rule: &CompiledEffect, depth: usize, changes: &mut Vec<GroundEffect>) {
@@ -204,13 +217,17 @@ impl Grounding {
         names.fold(format!("({head}"), |text, name| text + " " + name) + ")"
     }
 
-    /// Says whether a literal holds at the start, and leaves its atom in `key`.
-    fn holds(&mut self, literal: &LiftedLiteral) -> bool {
+    fn set_key(&mut self, literal: &LiftedLiteral) {
         self.key.clear();
         self.key.extend(literal.terms.iter().map(|&term| match term {
             CompiledTerm::Fixed(symbol) => symbol,
             CompiledTerm::Bound(slot) => self.values[slot],
         }));
+    }
+
+    /// Says whether a literal holds at the start, and leaves its atom in `key`.
+    fn holds(&mut self, literal: &LiftedLiteral) -> bool {
+        self.set_key(literal);
         let is_equality = literal.kind == PredicateKind::Equality;
         literal.value == if is_equality { self.key[1] == self.key[2] } else { self.init.contains(&self.key) }
     }

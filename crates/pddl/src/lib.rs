@@ -1,10 +1,12 @@
-//! Reads and writes PDDL up to ADL, grounds it into a [`search::PlanningTask`], and finds plans for that.
+//! Reads and writes PDDL with ADL, action costs and derived predicates, grounds it into a [`search::PlanningTask`], and finds plans for that.
 //!
 //! Names are kept in lower case. What has been read is well formed: each name is declared, and each variable bound.
 
 mod compiling;
 mod grounding;
+mod schema;
 pub mod search;
+mod strata;
 mod syntax;
 
 use std::collections::HashSet;
@@ -17,6 +19,8 @@ pub use grounding::{Grounding, GroundingError};
 /// The type of all objects.
 pub const OBJECT: &str = "object";
 const EQUALS: &str = "=";
+/// The one function that an action may change.
+const TOTAL_COST: &str = "total-cost";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Domain {
@@ -25,6 +29,9 @@ pub struct Domain {
     pub types: Vec<TypedName>,
     pub constants: Vec<TypedName>,
     pub predicates: Vec<Predicate>,
+    /// They give the costs of actions, and have fixed values.
+    pub functions: Vec<Predicate>,
+    pub derivations: Vec<Derivation>,
     pub actions: Vec<Action>,
 }
 
@@ -46,7 +53,11 @@ pub struct Problem {
     pub domain: String,
     pub objects: Vec<TypedName>,
     pub init: Vec<Atom>,
+    /// The value of each function for some objects.
+    pub values: Vec<(Atom, u32)>,
     pub goal: Condition,
+    /// Whether its metric is the total cost. If not, each step counts as 1.
+    pub minimises_cost: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -68,6 +79,14 @@ pub struct Predicate {
     pub parameters: Vec<TypedName>,
     /// It is written as a comment, and is not read back.
     pub remark: String,
+}
+
+/// A derived predicate holds exactly where one of its derivations does.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Derivation {
+    pub predicate: String,
+    pub parameters: Vec<TypedName>,
+    pub condition: Condition,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -161,6 +180,14 @@ pub enum Effect {
     And(Vec<Self>),
     When(Condition, Box<Self>),
     Forall(Vec<TypedName>, Box<Self>),
+    /// It adds to the total cost, and stands under no `when` or `forall`.
+    Cost(Cost),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cost {
+    Number(u32),
+    Function(Atom),
 }
 
 impl Effect {

@@ -54,7 +54,15 @@ pub struct ActionOrigin {
 impl LearnedDomain {
     pub fn problem(&self, goal: Condition) -> Problem {
         let (name, domain) = ("goal".to_owned(), self.domain.name.clone());
-        Problem { name, domain, objects: Vec::new(), init: self.init.clone(), goal }
+        Problem {
+            name,
+            domain,
+            objects: Vec::new(),
+            init: self.init.clone(),
+            values: Vec::new(),
+            goal,
+            minimises_cost: false,
+        }
     }
 }
 
@@ -90,7 +98,8 @@ impl LearnedOperators {
         };
         let types = ["place", "control", "option", "query"].map(|kind| TypedName::new(kind, OBJECT)).to_vec();
         let (constants, predicates) = (self.constants(history), PREDICATES.iter().map(predicate).collect());
-        let domain = Domain { name: "app".to_owned(), types, constants, predicates, actions };
+        let domain =
+            Domain { name: "app".to_owned(), types, constants, predicates, actions, ..Domain::default() };
         LearnedDomain { domain, init: self.init(history), origins }
     }
 

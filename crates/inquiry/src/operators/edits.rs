@@ -39,6 +39,12 @@ impl DomainEdits {
         problem: Option<Problem>,
         learned: &LearnedDomain,
     ) -> Result<Self, Diagnostic> {
+        if !domain.functions.is_empty() || !domain.derivations.is_empty() {
+            return Err(Diagnostic::new(
+                0..0,
+                "with --goal, a domain may have no `:functions` and no `:derived`",
+            ));
+        }
         let actions = learned.domain.actions.iter().zip(&learned.origins);
         let own: HashMap<_, _> = actions.map(|each| (each.0.name.as_str(), each)).collect();
         let mut stems = domain.actions.iter().map(|action| stem(&action.name)).zip(places);

@@ -1,12 +1,11 @@
 //! Finds other plans for one goal, from the three sources of Memon, Pollack and Soffa, and picks the next to try.
 
-use std::cell::Cell;
-use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashSet};
 
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 use statewalk_pddl::search::{
     BestFirstSearch, FactId, GroundCondition, NoPlan, Plan, PlanningState, PlanningTask, SearchMode, Subgoal,
-    explain_no_plan,
+    explain_no_plan, forbidding, linearisations, within,
 };
 
 use super::DeadlineCheck;
@@ -42,12 +41,6 @@ pub enum SearchBreadth {
     Best,
     Alternatives,
     Detours,
-}
-
-/// Returns a deadline check that also fires after this many states. A search calls it once for each state.
-pub fn within(states: usize, is_late: DeadlineCheck<'_>) -> impl Fn() -> bool {
-    let asked = Cell::new(0);
-    move || asked.replace(asked.get() + 1) > states || is_late()
 }
 
 /// A goal for a search whose failure nobody is told of.
@@ -189,14 +182,10 @@ impl PlanFinder<'_> {
             others.map(move |other| [&plan[..place], &[other], &plan[place + 1..]].concat())
         };
         let others = (0..plan.len()).rev().flat_map(exchanged);
-        others.filter(|other| self.is_minimal_plan(other)).take(MOST_ORDERS).collect()
+        others.filter(|other| self.narrow.is_minimal_plan(other)).take(MOST_ORDERS).collect()
     }
 
-    fn is_minimal_plan(&self, plan: &Plan) -> bool {
-        self.narrow.is_plan(plan) && self.narrow.without_redundant_steps(plan.clone()) == *plan
-    }
-
-    /// Each plan that is found gives new searches, with one more of its `choices` forbidden.
+    /// The first plan, and those that do without some of its `choices`.
     fn forbidding(
         &self,
         searcher: &mut BestFirstSearch<'_>,
@@ -204,20 +193,8 @@ impl PlanFinder<'_> {
         banned: Vec<usize>,
         choices: &dyn Fn(&Plan) -> Vec<usize>,
     ) -> Vec<Plan> {
-        let further = |plan: &Plan, banned: &[usize]| {
-            choices(plan).into_iter().rev().map(|step| [banned, &[step]].concat()).collect::<Vec<_>>()
-        };
-        let (mut open, mut found) = (VecDeque::from(further(&first, &banned)), vec![first]);
-        for _ in 0..MOST_SEARCHES {
-            let Some(banned) = open.pop_front() else { break };
-            if let Some(plan) = self.search(searcher, &banned) {
-                open.extend(further(&plan, &banned));
-                if !found.contains(&plan) {
-                    found.push(plan);
-                }
-            }
-        }
-        found
+        let others = forbidding(first.clone(), banned, choices, |banned| self.search(searcher, banned));
+        [first].into_iter().chain(others.take(MOST_SEARCHES).flatten()).collect()
     }
 
     /// Keeps the plan's top-level operators, and varies the steps inside its dialogs.
@@ -232,26 +209,15 @@ impl PlanFinder<'_> {
         self.forbidding(searcher, plan.clone(), others, &inner).split_off(1)
     }
 
-    /// Two operators are unordered where the plan still works with one moved past the other. That is tried at the top
-    /// level, and among all steps.
+    /// Other orders are tried at the top level, and among all steps.
     fn linearisations(&self, plan: &Plan) -> Vec<Plan> {
-        let (mut found, mut done) = (vec![plan.clone()], 0);
-        while found.len() < MOST_ORDERS
-            && let Some(plan) = found.get(done).cloned()
-        {
-            for units in [fold(self.narrow, &self.narrow.start, &plan), plan.chunks(1).collect()] {
-                for (from, to) in iproduct!(0..units.len(), 0..units.len()) {
-                    let mut order = units.clone();
-                    let unit = order.remove(from);
-                    order.insert(to, unit);
-                    let order = order.concat();
-                    if !found.contains(&order) && self.is_minimal_plan(&order) {
-                        found.push(order);
-                    }
-                }
-            }
-            done += 1;
-        }
-        found.split_off(1)
+        let task = self.narrow;
+        linearisations(
+            task,
+            plan,
+            MOST_ORDERS,
+            &|plan| vec![fold(task, &task.start, plan), plan.chunks(1).collect()],
+            self.is_late,
+        )
     }
 }

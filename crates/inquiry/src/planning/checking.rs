@@ -5,11 +5,11 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use statewalk_model::ObservedScreen;
 use statewalk_model::moves::{MoveHistory, VisibleState};
 use statewalk_model::queries::{Query, QueryTopic};
-use statewalk_pddl::search::{BestFirstSearch, GroundOperator, PlanningState, SearchMode};
+use statewalk_pddl::search::{BestFirstSearch, GroundOperator, PlanningState, SearchMode, within};
 use statewalk_suites::{TypedWords, step_locator};
 use statewalk_ui::{Expectation, Handle, Locator, Pattern, Role, WidgetFlag};
 
-use super::alternatives::{MOST_STATES, unnamed_goal, within};
+use super::alternatives::{MOST_STATES, unnamed_goal};
 use super::{DeadlineCheck, GroundedOperators, Planner};
 
 /// What has been seen of the goals' queries since the last move that could have changed it.

@@ -6,10 +6,10 @@
 use std::collections::{BTreeSet, HashSet};
 
 use statewalk_pddl::search::{
-    BestFirstSearch, GroundLiteral, Plan, PlanningState, PlanningTask, SearchMode, Subgoal,
+    BestFirstSearch, GroundLiteral, Plan, PlanningState, PlanningTask, SearchMode, Subgoal, within,
 };
 
-use super::alternatives::{CandidatePlan, MOST_OTHER, PlanFinder, PlanSource, unnamed_goal, within};
+use super::alternatives::{CandidatePlan, MOST_OTHER, PlanFinder, PlanSource, unnamed_goal};
 
 const MOST_DETOURS: usize = 6;
 const MOST_TRIES: usize = 24;

@@ -3,11 +3,12 @@
 use std::collections::{BTreeSet, HashSet};
 
 use statewalk_model::moves::VisibleState;
+use statewalk_pddl::search::within;
 use statewalk_pddl::{Condition, Grounding};
 use statewalk_ui::text::words;
 use statewalk_ui::{Gesture, Role, ValueClass};
 
-use super::alternatives::{MOST_STATES, unnamed_goal, within};
+use super::alternatives::{MOST_STATES, unnamed_goal};
 use super::detours::cheap_plan;
 use super::{DeadlineCheck, GroundedOperators, Planner};
 use crate::operators::FactKind;

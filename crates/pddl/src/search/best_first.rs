@@ -129,7 +129,7 @@ impl<'t> BestFirstSearch<'t> {
             self.index.allowed(task, &state, &mut allowed);
             for &index in allowed.iter().filter(|&&index| !is_banned[index]) {
                 let (operator, is_helpful) = (&task.operators[index], self.relaxation.is_helpful(index));
-                operator.apply(&state, &mut next);
+                task.apply(index, &state, &mut next);
                 let Some(reached) = search.reach(&next, number, index, operator.cost) else { continue };
                 let gain =
                     if is_helpful && search.mode == SearchMode::WeightedAStar { operator.cost } else { 0 };

@@ -17,7 +17,7 @@ pub fn search(task: &PlanningTask, is_late: &dyn Fn() -> bool) -> Result<Plan, N
         state.copy_from_slice(space.state(number));
         index.allowed(task, &state, &mut allowed);
         for &operator in &allowed {
-            task.operators[operator].apply(&state, &mut next);
+            task.apply(operator, &state, &mut next);
             if let (reached, true) = space.add(&next, number, operator)
                 && task.is_goal(&next)
             {

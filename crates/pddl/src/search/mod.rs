@@ -5,17 +5,22 @@
 //! The searches are our own because they must hold millions of states: they pack all states into one array, and stop
 //! at a limit of time or memory. `pathfinding` does neither.
 
+mod alternatives;
 mod best_first;
 mod breadth_first;
+mod cheapest_first;
 mod pruning;
 mod relaxation;
 mod space;
 mod task;
 
+use itertools::Itertools;
+
+pub use alternatives::{forbidding, linearisations, solve_in_several_ways, within};
 pub use best_first::{BestFirstSearch, SearchMode};
 pub use task::{
-    FactId, GroundCondition, GroundEffect, GroundLiteral, GroundOperator, PlanningState, PlanningTask,
-    Subgoal,
+    FactId, GroundAxiom, GroundCondition, GroundEffect, GroundLiteral, GroundOperator, PlanningState,
+    PlanningTask, Subgoal,
 };
 
 /// The indices of operators in a task.
@@ -40,17 +45,42 @@ fn together(goals: &[String]) -> String {
     }
 }
 
-/// An optimal plan has the fewest operators.
+/// An optimal plan has the least cost.
 pub fn solve(task: &PlanningTask, is_optimal: bool, is_late: &dyn Fn() -> bool) -> Result<Plan, NoPlan> {
-    let pruned = task.pruned(&task.start, &task.goals, None)?;
-    let plan = match is_optimal {
-        true => breadth_first::search(&pruned, is_late)?,
-        false => {
-            let found = BestFirstSearch::new(&pruned).search(SearchMode::Greedy, &[], is_late)?;
-            pruned.without_redundant_steps(found.ok_or_else(|| explain_no_plan(&pruned, is_late))?)
-        }
+    let mut pruned = task.pruned(&task.start, &task.goals, None)?;
+    search(&mut pruned, is_optimal, is_late)?.ok_or_else(|| explain_no_plan(&pruned, is_late))
+}
+
+fn search_without(
+    task: &PlanningTask,
+    banned: &[usize],
+    is_optimal: bool,
+    is_late: &dyn Fn() -> bool,
+) -> Option<Plan> {
+    let mut pruned =
+        task.pruned(&task.start, &task.goals, Some(&|operator| !banned.contains(&operator.id))).ok()?;
+    search(&mut pruned, is_optimal, is_late).ok()?
+}
+
+/// The plan is in the operators of the task before pruning.
+fn search(
+    pruned: &mut PlanningTask,
+    is_optimal: bool,
+    is_late: &dyn Fn() -> bool,
+) -> Result<Option<Plan>, NoPlan> {
+    let found = if !is_optimal {
+        // A heuristic of costs gives no lead where steps are free.
+        pruned.operators.iter_mut().for_each(|operator| operator.cost = 1);
+        BestFirstSearch::new(pruned).search(SearchMode::Greedy, &[], is_late)?
+    } else if pruned.operators.iter().map(|operator| operator.cost).all_equal() {
+        Some(breadth_first::search(pruned, is_late)?)
+    } else {
+        cheapest_first::search(pruned, is_late)?
     };
-    Ok(plan.into_iter().map(|step| pruned.operators[step].id).collect())
+    let steps = |plan| {
+        pruned.without_redundant_steps(plan).into_iter().map(|step| pruned.operators[step].id).collect()
+    };
+    Ok(found.map(steps))
 }
 
 /// Says why a task has no plan. A heuristic search cannot, because it skips dead ends.

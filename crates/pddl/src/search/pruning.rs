@@ -1,8 +1,10 @@
-//! Cuts a task down to what can be reached from a start and can matter to a goal. No shortest plan is lost.
+//! Cuts a task down to what can be reached from a start and can matter to a goal. No cheapest plan is lost.
+
+use itertools::Itertools;
 
 use super::relaxation::DeleteRelaxation;
 use super::{
-    FactId, GroundCondition, GroundEffect, GroundLiteral, GroundOperator, NoPlan, PlanningState,
+    FactId, GroundAxiom, GroundCondition, GroundEffect, GroundLiteral, GroundOperator, NoPlan, PlanningState,
     PlanningTask, Subgoal,
 };
 
@@ -38,6 +40,10 @@ impl FactRenumbering {
         let any =
             |options: &Vec<_>| GroundCondition::joined(false, options.iter().map(|option| self.test(option)));
         GroundCondition::joined(true, literals.chain(test.choices.iter().map(any)))
+    }
+
+    fn axiom(&self, axiom: &GroundAxiom) -> Option<GroundAxiom> {
+        Some(GroundAxiom { fact: self.0[axiom.fact as usize].ok()?, condition: self.test(&axiom.condition)? })
     }
 
     fn operator(&self, operator: &GroundOperator) -> Option<GroundOperator> {
@@ -92,6 +98,8 @@ impl PlanningTask {
         let useful = self.operators.iter().zip(is_useful).filter(|(_, is_useful)| *is_useful);
         pruned.operators = useful.filter_map(|(operator, _)| renumbering.operator(operator)).collect();
         pruned.operators.retain(|operator| !operator.changes.is_empty());
+        let stratum = |axioms: &Vec<_>| axioms.iter().filter_map(|axiom| renumbering.axiom(axiom)).collect();
+        pruned.axioms = self.axioms.iter().map(stratum).collect();
         let goal = |goal: &Subgoal| Subgoal {
             name: goal.name.clone(),
             test: renumbering.test(&goal.test).unwrap_or_else(GroundCondition::never),
@@ -112,7 +120,11 @@ impl PlanningTask {
         let mut needs = NeededLiterals { is_needed: vec![false; achievers.len()], open: Vec::new() };
         let mut is_useful = vec![false; self.operators.len()];
         goals.iter().for_each(|goal| needs.add(&goal.test, true));
+        let axioms = self.axioms.iter().flatten().into_group_map_by(|axiom| axiom.fact);
         while let Some(lit) = needs.open.pop() {
+            for axiom in axioms.get(&lit.fact()).into_iter().flatten() {
+                needs.add(&axiom.condition, lit.value());
+            }
             for &(index, change) in &achievers[lit.index()] {
                 needs.add(&change.condition, true);
                 if std::mem::replace(&mut is_useful[index], true) {

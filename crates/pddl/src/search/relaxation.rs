@@ -60,6 +60,15 @@ impl DeleteRelaxation {
                 this.nodes[node as usize].outputs.extend(literals);
             }
         }
+        for axiom in task.axioms.iter().flatten() {
+            let (node, derived) = (this.all_of(&axiom.condition, None), GroundLiteral::new(axiom.fact, true));
+            this.nodes[node as usize].outputs.push(derived.index() as u32);
+        }
+        // Any step may take away what a fact is derived from, so it counts as free to make it false.
+        let underived =
+            task.axioms.iter().flatten().map(|axiom| GroundLiteral::new(axiom.fact, false).index() as u32);
+        let free = this.add(true, Vec::new());
+        this.nodes[free as usize].outputs.extend(underived);
         this.goals = goals.iter().map(|goal| this.all_of(&goal.test, None)).collect();
         this.whole = this.add(true, this.goals.clone());
         let initial_marks = |node: &AndOrNode| {

@@ -159,6 +159,7 @@ impl GroundOperator {
         }
     }
 
+    /// It derives no facts, as [`PlanningTask::after`] does.
     pub fn after(&self, state: &PlanningState) -> Option<PlanningState> {
         self.precondition.holds(state).then(|| {
             let mut next = state.clone();
@@ -166,6 +167,13 @@ impl GroundOperator {
             next
         })
     }
+}
+
+/// A derived fact holds where one of its axioms does, and nowhere else.
+#[derive(Clone, Debug)]
+pub struct GroundAxiom {
+    pub fact: FactId,
+    pub condition: GroundCondition,
 }
 
 #[derive(Clone, Debug)]
@@ -179,6 +187,8 @@ pub struct PlanningTask {
     /// The names of the facts.
     pub facts: Vec<String>,
     pub operators: Vec<GroundOperator>,
+    /// They are in strata. An axiom needs a derived fact to be false only if that is of an earlier one.
+    pub axioms: Vec<Vec<GroundAxiom>>,
     pub start: PlanningState,
     /// A plan must meet all of them.
     pub goals: Vec<Subgoal>,
@@ -191,9 +201,44 @@ impl PlanningTask {
         self.goals.iter().all(|goal| goal.test.holds(state))
     }
 
+    /// Writes the state that an operator leads to into `next`.
+    pub(super) fn apply(&self, operator: usize, state: &[u64], next: &mut [u64]) {
+        self.operators[operator].apply(state, next);
+        self.derive(next);
+    }
+
+    fn derive(&self, state: &mut [u64]) {
+        for stratum in &self.axioms {
+            stratum.iter().for_each(|axiom| GroundLiteral::new(axiom.fact, false).write(state));
+            let mut has_grown = true;
+            while std::mem::take(&mut has_grown) {
+                for axiom in stratum {
+                    let derived = GroundLiteral::new(axiom.fact, true);
+                    if !derived.holds(state) && axiom.condition.holds(state) {
+                        derived.write(state);
+                        has_grown = true;
+                    }
+                }
+            }
+        }
+    }
+
+    pub(crate) fn with_derived_facts(&self, mut state: PlanningState) -> PlanningState {
+        self.derive(&mut state.0);
+        state
+    }
+
+    fn step(&self, state: &PlanningState, operator: usize) -> Option<PlanningState> {
+        self.operators[operator].after(state).map(|next| self.with_derived_facts(next))
+    }
+
+    pub fn cost_of(&self, plan: &[usize]) -> u64 {
+        plan.iter().map(|&step| u64::from(self.operators[step].cost)).sum()
+    }
+
     /// Returns `None` if one of the steps cannot be taken.
     pub fn after(&self, from: &PlanningState, plan: &[usize]) -> Option<PlanningState> {
-        plan.iter().try_fold(from.clone(), |state, &step| self.operators[step].after(&state))
+        plan.iter().try_fold(from.clone(), |state, &step| self.step(&state, step))
     }
 
     pub fn is_plan(&self, plan: &[usize]) -> bool {
@@ -205,17 +250,20 @@ impl PlanningTask {
         let (mut index, mut before) = (0, self.start.clone());
         while index < plan.len() {
             let mut state = before.clone();
-            let can_take =
-                |step: &usize| self.operators[*step].after(&state).map(|next| state = next).is_some();
+            let can_take = |step: &usize| self.step(&state, *step).map(|next| state = next).is_some();
             let rest: Plan = plan[index + 1..].iter().copied().filter(can_take).collect();
             if self.is_goal(&state) {
                 plan.splice(index.., rest);
             } else {
-                before = self.operators[plan[index]].after(&before).unwrap_or(before);
+                before = self.step(&before, plan[index]).unwrap_or(before);
                 index += 1;
             }
         }
         plan
+    }
+
+    pub fn is_minimal_plan(&self, plan: &Plan) -> bool {
+        self.is_plan(plan) && self.without_redundant_steps(plan.clone()) == *plan
     }
 
     pub(super) fn unreachable(&self, goal: usize, with_earlier: bool) -> NoPlan {

@@ -6,10 +6,14 @@ use itertools::Itertools;
 use statewalk_diagnostic::{Diagnostic, Result, did_you_mean};
 
 use super::sexpr::{SExpr, exactly, only};
-use crate::{Atom, Condition, Domain, EQUALS, Effect, OBJECT, TypedName};
+use crate::{
+    Atom, Condition, Cost, Derivation, Domain, EQUALS, Effect, OBJECT, Predicate, TOTAL_COST, TypedName,
+};
 
 const NUMERIC: [&str; 9] = ["increase", "decrease", "assign", "scale-up", "scale-down", "<", ">", "<=", ">="];
-const NO_NUMBERS: &str = "numeric fluents and action costs are not supported";
+const NO_NUMBERS: &str =
+    "numeric fluents are not supported, other than `(increase (total-cost) ...)` in an effect";
+const ARITHMETIC: [&str; 4] = ["+", "-", "*", "/"];
 const CONNECTIVES: [&str; 7] = ["and", "or", "not", "imply", "exists", "forall", "when"];
 const EXTENSIONS: [&str; 3] = ["preference", "oneof", "probabilistic"];
 
@@ -27,12 +31,30 @@ pub struct DeclaredNames {
     /// The types of each object.
     objects: HashMap<String, Vec<String>>,
     predicates: HashMap<String, Vec<TypedName>>,
+    derived: HashSet<String>,
+    functions: HashMap<String, Vec<TypedName>>,
     variables: Vec<TypedName>,
 }
 
 fn unknown<'k>(node: &SExpr, what: &str, name: &str, known: impl Iterator<Item = &'k String>) -> Diagnostic {
     let suggestion = did_you_mean(name, known.map(String::as_str), '`');
     node.error(format!("the {what} `{name}` is not declared{suggestion}"))
+}
+
+fn check_count(node: &SExpr, name: &str, wanted: usize, given: usize) -> Result<()> {
+    let noun = if wanted == 1 { "argument" } else { "arguments" };
+    if wanted == given {
+        Ok(())
+    } else {
+        Err(node.error(format!("`{name}` takes {wanted} {noun}, and has {given} here")))
+    }
+}
+
+fn has_cost(effect: &Effect) -> bool {
+    match effect {
+        Effect::And(parts) => parts.iter().any(has_cost),
+        other => matches!(other, Effect::Cost(_)),
+    }
 }
 
 impl DeclaredNames {
@@ -43,8 +65,11 @@ impl DeclaredNames {
         let ancestors =
             |name| (str::to_owned(name), supertypes(name).into_iter().map(str::to_owned).collect());
         let types = names.chain([OBJECT]).map(ancestors).collect();
-        let predicates = domain.predicates.iter().map(|typed| (typed.name.clone(), typed.parameters.clone()));
-        let mut scope = Self { types, predicates: predicates.collect(), ..Self::default() };
+        let by_name =
+            |all: &[Predicate]| all.iter().map(|each| (each.name.clone(), each.parameters.clone())).collect();
+        let (predicates, functions) = (by_name(&domain.predicates), by_name(&domain.functions));
+        let derived = domain.derivations.iter().map(|each| each.predicate.clone()).collect();
+        let mut scope = Self { types, predicates, derived, functions, ..Self::default() };
         scope.declare(&domain.constants);
         scope
     }
@@ -126,13 +151,32 @@ impl DeclaredNames {
             None if EXTENSIONS.contains(&predicate) => return refused("is not supported"),
             None => return Err(unknown(head, "predicate", predicate, self.predicates.keys())),
         };
-        if terms.len() != parameters.len() {
-            let (wanted, given) = (parameters.len(), terms.len());
-            let noun = if wanted == 1 { "argument" } else { "arguments" };
-            return Err(node.error(format!("`{predicate}` takes {wanted} {noun}, and has {given} here")));
+        self.call(node, predicate, parameters, terms)
+    }
+
+    pub fn function(&self, node: &SExpr) -> Result<Atom> {
+        let (name, head, terms) = node.form("a function such as `(length a b)`")?;
+        match self.functions.get(name) {
+            Some(parameters) => self.call(node, name, parameters, terms),
+            None if ARITHMETIC.contains(&name) => Err(head.error("arithmetic is not supported")),
+            None => Err(unknown(head, "function", name, self.functions.keys())),
         }
+    }
+
+    fn call(&self, node: &SExpr, name: &str, parameters: &[TypedName], terms: &[SExpr]) -> Result<Atom> {
+        check_count(node, name, parameters.len(), terms.len())?;
         let terms = terms.iter().zip(parameters).map(|(term, wanted)| self.term(term, &wanted.types));
-        Ok(Atom { predicate: predicate.to_owned(), terms: terms.try_collect()? })
+        Ok(Atom { predicate: name.to_owned(), terms: terms.try_collect()? })
+    }
+
+    pub fn derivation(&mut self, head: &SExpr, condition: &SExpr) -> Result<Derivation> {
+        let (predicate, name, variables) = head.form("a predicate such as `(above ?x ?y)`")?;
+        let (parameters, condition) = self.binding(variables, |scope| scope.condition(condition))?;
+        let declared = self.predicates.get(predicate);
+        let declared =
+            declared.ok_or_else(|| unknown(name, "predicate", predicate, self.predicates.keys()))?;
+        check_count(head, predicate, declared.len(), parameters.len())?;
+        Ok(Derivation { predicate: predicate.to_owned(), parameters, condition })
     }
 
     /// A term is refused only if no object could have both its type and one that is `wanted`.
@@ -157,8 +201,13 @@ impl DeclaredNames {
 
     /// Reads an atom that may be made true or false.
     pub fn fact(&self, node: &SExpr) -> Result<Atom> {
-        let atom = self.atom(node)?;
-        if atom.predicate == EQUALS { Err(node.error("equality cannot be set")) } else { Ok(atom) }
+        match self.atom(node)? {
+            atom if atom.predicate == EQUALS => Err(node.error("equality cannot be set")),
+            atom if self.derived.contains(&atom.predicate) => {
+                Err(node.error("a derived predicate cannot be set"))
+            }
+            atom => Ok(atom),
+        }
     }
 
     pub fn condition(&mut self, node: &SExpr) -> Result<Condition> {
@@ -195,15 +244,38 @@ impl DeclaredNames {
             "not" => Effect::Set(self.fact(only(head, parts, "one fact")?)?, false),
             "when" => {
                 let [condition, effect] = exactly(head, parts, "a condition and one effect")?;
-                Effect::When(self.condition(condition)?, Box::new(self.effect(effect)?))
+                Effect::When(self.condition(condition)?, Box::new(self.inner_effect(effect)?))
             }
             "forall" => {
                 let [list, body] = exactly(head, parts, "a list of variables and one effect")?;
                 let (variables, body) =
-                    self.binding(list.list("a list of variables")?, |scope| scope.effect(body))?;
+                    self.binding(list.list("a list of variables")?, |scope| scope.inner_effect(body))?;
                 Effect::Forall(variables, Box::new(body))
             }
+            "increase" => Effect::Cost(self.cost(head, parts)?),
             _ => Effect::Set(self.fact(node)?, true),
         })
+    }
+
+    fn inner_effect(&mut self, node: &SExpr) -> Result<Effect> {
+        let effect = self.effect(node)?;
+        if has_cost(&effect) {
+            Err(node.error("a cost under `when` or `forall` is not supported"))
+        } else {
+            Ok(effect)
+        }
+    }
+
+    fn cost(&self, head: &SExpr, parts: &[SExpr]) -> Result<Cost> {
+        let [total, amount] = exactly(head, parts, "`(total-cost)` and an amount")?;
+        if self.function(total)?.predicate != TOTAL_COST {
+            return Err(head.error(NO_NUMBERS));
+        } else if amount.as_word().is_some() {
+            return amount.whole_number().map(Cost::Number);
+        }
+        match self.function(amount)? {
+            function if function.predicate == TOTAL_COST => Err(amount.error(NO_NUMBERS)),
+            function => Ok(Cost::Function(function)),
+        }
     }
 }

@@ -6,16 +6,19 @@ use std::ops::Range;
 use statewalk_diagnostic::{Diagnostic, Result, did_you_mean};
 
 use super::formulas::{DeclaredNames, TypedListKind};
-use super::sexpr::{self, SExpr, only};
-use crate::{Action, Condition, Domain, Effect, Predicate, Problem};
+use super::sexpr::{self, SExpr, exactly, only};
+use crate::strata::strata;
+use crate::{Action, Condition, Derivation, Domain, EQUALS, Effect, Predicate, Problem, TOTAL_COST};
 
 /// A feature may be used whether or not it is asked for.
 const REQUIREMENTS: &str = ":strips :typing :adl :equality :negative-preconditions :disjunctive-preconditions \
-    :existential-preconditions :universal-preconditions :quantified-preconditions :conditional-effects";
-const UNSUPPORTED_SECTIONS: [&str; 8] =
-    [":functions", ":derived", ":axiom", ":durative-action", ":process", ":event", ":constraints", ":metric"];
-const OF_DOMAIN: [&str; 5] = [":requirements", ":types", ":constants", ":predicates", ":action"];
-const OF_PROBLEM: [&str; 6] = [":domain", ":requirements", ":objects", ":init", ":goal", ":length"];
+    :existential-preconditions :universal-preconditions :quantified-preconditions :conditional-effects \
+    :action-costs :derived-predicates";
+const UNSUPPORTED_SECTIONS: [&str; 5] = [":axiom", ":durative-action", ":process", ":event", ":constraints"];
+const OF_DOMAIN: [&str; 7] =
+    [":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action"];
+const OF_PROBLEM: [&str; 7] =
+    [":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length"];
 const OF_ACTION: [&str; 3] = [":parameters", ":precondition", ":effect"];
 
 struct DefineForm<'n> {
@@ -64,7 +67,7 @@ impl<'n> DefineForm<'n> {
             } else if !allowed.contains(&word) {
                 let suggestion = did_you_mean(word, allowed.iter().copied(), '`');
                 return Err(head.error(format!("a {kind} has no section `{word}`{suggestion}")));
-            } else if !seen.insert(word) && word != ":action" {
+            } else if !seen.insert(word) && ![":action", ":derived"].contains(&word) {
                 return Err(head.error(format!("`{word}` stands twice")));
             }
         }
@@ -72,7 +75,12 @@ impl<'n> DefineForm<'n> {
     }
 
     fn find(&self, keyword: &str) -> Option<(&'n SExpr, &'n [SExpr])> {
-        self.sections.iter().find(|(word, ..)| *word == keyword).map(|&(_, head, parts)| (head, parts))
+        self.each(keyword).next()
+    }
+
+    /// The sections that may stand several times, each with the node of its keyword.
+    fn each(&self, keyword: &str) -> impl Iterator<Item = (&'n SExpr, &'n [SExpr])> {
+        self.sections.iter().filter(move |(word, ..)| *word == keyword).map(|&(_, head, parts)| (head, parts))
     }
 
     fn section(&self, keyword: &str) -> &'n [SExpr] {
@@ -100,20 +108,68 @@ impl Domain {
             DeclaredNames::of(&domain).typed(definition.section(":types"), TypedListKind::Types)?;
         let scope = DeclaredNames::of(&domain);
         domain.constants = scope.typed(definition.section(":constants"), TypedListKind::Objects)?;
-        let mut names = HashSet::new();
-        for node in definition.section(":predicates") {
-            let (_, head, parameters) = node.form("a predicate such as `(at ?x ?y)`")?;
-            let name = new_name(head, "predicate", &mut names)?;
-            let parameters = scope.typed(parameters, TypedListKind::Variables)?;
-            domain.predicates.push(Predicate { name, parameters, remark: String::new() });
-        }
+        domain.predicates = declarations(definition.section(":predicates").iter(), "predicate", &scope)?;
+        domain.functions =
+            declarations(without_number_types(definition.section(":functions"))?, "function", &scope)?;
+        domain.derivations = derivations(&definition, &mut DeclaredNames::of(&domain))?;
         let (mut scope, mut names, mut indices) = (DeclaredNames::of(&domain), HashSet::new(), Vec::new());
-        for (_, head, parts) in definition.sections.iter().filter(|(word, ..)| *word == ":action") {
+        for (head, parts) in definition.each(":action") {
             let (name, parts) = parts.split_first().ok_or_else(|| head.error("an action needs a name"))?;
             indices.push(name.span.clone());
             domain.actions.push(action(new_name(name, "action", &mut names)?, parts, &mut scope)?);
         }
         Ok((domain, indices))
+    }
+}
+
+fn declarations<'n>(
+    nodes: impl IntoIterator<Item = &'n SExpr>,
+    what: &str,
+    scope: &DeclaredNames,
+) -> Result<Vec<Predicate>> {
+    let mut names = HashSet::new();
+    let declaration = |node: &'n SExpr| {
+        let (_, head, parameters) = node.form(&format!("a {what} such as `(name ?x ?y)`"))?;
+        let (name, parameters) =
+            (new_name(head, what, &mut names)?, scope.typed(parameters, TypedListKind::Variables)?);
+        Ok(Predicate { name, parameters, remark: String::new() })
+    };
+    nodes.into_iter().map(declaration).collect()
+}
+
+fn without_number_types(functions: &[SExpr]) -> Result<Vec<&SExpr>> {
+    let is_number_type = |node: &SExpr| matches!(node.as_word(), Some("-" | "number" | "-number"));
+    let forms: Vec<_> = functions.iter().filter(|node| !is_number_type(node)).collect();
+    match forms.iter().find(|node| node.as_word().is_some()) {
+        Some(other) => Err(other.error("a function whose value is an object is not supported")),
+        None => Ok(forms),
+    }
+}
+
+fn derivations(definition: &DefineForm<'_>, scope: &mut DeclaredNames) -> Result<Vec<Derivation>> {
+    let (mut all, mut heads) = (Vec::new(), Vec::new());
+    for (keyword, parts) in definition.each(":derived") {
+        let [head, condition] = exactly(keyword, parts, "a predicate with its variables, and one condition")?;
+        all.push(scope.derivation(head, condition)?);
+        heads.push(head);
+    }
+    match strata(&all) {
+        Err(index) => {
+            Err(heads[index].error("this predicate rests on one that is derived from its own negation"))
+        }
+        Ok(_) => Ok(all),
+    }
+}
+
+fn is_total_cost_minimised(definition: &DefineForm<'_>) -> Result<bool> {
+    match definition.find(":metric") {
+        None => Ok(false),
+        Some((_, [how, what]))
+            if how.as_word() == Some("minimize") && matches!(what.form(""), Ok((TOTAL_COST, _, []))) =>
+        {
+            Ok(true)
+        }
+        Some((head, _)) => Err(head.error("a metric other than `minimize (total-cost)` is not supported")),
     }
 }
 
@@ -157,16 +213,21 @@ impl Problem {
         let mut scope = DeclaredNames::of(domain);
         let objects = scope.typed(definition.section(":objects"), TypedListKind::Objects)?;
         scope.declare(&objects);
-        let mut init = Vec::new();
+        let (mut init, mut values) = (Vec::new(), Vec::new());
         for node in definition.section(":init") {
             match node.form("a fact such as `(at a b)`")? {
                 // What is not listed is false anyway.
                 ("not", head, parts) => drop(scope.fact(only(head, parts, "one fact")?)?),
+                (EQUALS, head, parts) if parts.iter().any(|part| part.as_word().is_none()) => {
+                    let [function, value] = exactly(head, parts, "a function and a number")?;
+                    values.push((scope.function(function)?, value.whole_number()?));
+                }
                 _ => init.push(scope.fact(node)?),
             }
         }
         let goal = scope.condition(definition.single(":goal", "one condition; join several by `and`")?)?;
         let name = definition.name.name("a name")?.to_owned();
-        Ok(Self { name, domain: domain.name.clone(), objects, init, goal })
+        let minimises_cost = is_total_cost_minimised(&definition)?;
+        Ok(Self { name, domain: domain.name.clone(), objects, init, values, goal, minimises_cost })
     }
 }

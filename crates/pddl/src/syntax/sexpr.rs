@@ -85,6 +85,15 @@ impl SExpr {
         name.ok_or_else(|| self.unexpected(wanted))
     }
 
+    /// It may be written as `3.0`.
+    pub fn whole_number(&self) -> Result<u32> {
+        let number = self.as_word().and_then(|word| word.parse::<f64>().ok());
+        let whole = number.filter(|&number| f64::from(number as u32) == number);
+        whole
+            .map(|number| number as u32)
+            .ok_or_else(|| self.unexpected(&format!("a whole number from 0 to {}", u32::MAX)))
+    }
+
     pub fn list(&self, wanted: &str) -> Result<&[SExpr]> {
         match &self.content {
             SExprKind::List(items) => Ok(items),

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use itertools::Itertools;
 
 use super::one_line;
-use crate::{Action, Atom, Condition, Domain, Effect, Problem, TypedName};
+use crate::{Action, Atom, Condition, Cost, Domain, Effect, Problem, TOTAL_COST, TypedName};
 
 const WIDTH: usize = 110;
 
@@ -72,6 +72,8 @@ impl Display for Effect {
             Self::Set(atom, true) => atom.fmt(f),
             Self::Set(atom, false) => write!(f, "(not {atom})"),
             Self::And(parts) => f.write_str(&form("and", parts)),
+            Self::Cost(Cost::Number(amount)) => write!(f, "(increase ({TOTAL_COST}) {amount})"),
+            Self::Cost(Cost::Function(amount)) => write!(f, "(increase ({TOTAL_COST}) {amount})"),
             Self::When(condition, effect) => write!(f, "(when {condition} {effect})"),
             Self::Forall(variables, body) => write!(f, "(forall {} {body})", list(variables)),
         }
@@ -96,7 +98,9 @@ impl Display for Action {
 
 impl Display for Domain {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(f, "(define (domain {})\n  (:requirements :adl)", self.name)?;
+        let costs = if self.functions.is_empty() { "" } else { " :action-costs" };
+        let derived = if self.derivations.is_empty() { "" } else { " :derived-predicates" };
+        writeln!(f, "(define (domain {})\n  (:requirements :adl{costs}{derived})", self.name)?;
         for (keyword, all) in [(":types", &self.types), (":constants", &self.constants)] {
             if !all.is_empty() {
                 section(f, keyword, all)?;
@@ -108,6 +112,16 @@ impl Display for Domain {
                 bare => format!("{bare:<40} {}", comment(&declared.remark)),
             });
         section(f, ":predicates", &predicates.collect::<Vec<_>>())?;
+        if !self.functions.is_empty() {
+            section(
+                f,
+                ":functions",
+                &self.functions.iter().map(|each| form(&each.name, &each.parameters)).collect_vec(),
+            )?;
+        }
+        for each in &self.derivations {
+            writeln!(f, "  (:derived {} {})", form(&each.predicate, &each.parameters), each.condition)?;
+        }
         self.actions.iter().try_for_each(|action| write!(f, "\n{action}"))?;
         writeln!(f, ")")
     }
@@ -119,7 +133,12 @@ impl Display for Problem {
         if !self.objects.is_empty() {
             section(f, ":objects", &self.objects)?;
         }
-        section(f, ":init", &self.init)?;
-        writeln!(f, "  (:goal {})\n)", self.goal)
+        let values = self.values.iter().map(|(function, value)| format!("(= {function} {value})"));
+        section(f, ":init", &self.init.iter().map(Atom::to_string).chain(values).collect_vec())?;
+        writeln!(f, "  (:goal {})", self.goal)?;
+        if self.minimises_cost {
+            writeln!(f, "  (:metric minimize ({TOTAL_COST}))")?;
+        }
+        writeln!(f, ")")
     }
 }

@@ -59,11 +59,27 @@ impl World<'_> {
             Effect::When(condition, inner) if self.holds(condition, state, binding) => {
                 self.changes(inner, state, binding)
             }
-            Effect::When(..) => Vec::new(),
+            Effect::When(..) | Effect::Cost(_) => Vec::new(),
             Effect::Forall(own, body) => {
                 self.bindings(own, binding).iter().flat_map(|each| self.changes(body, state, each)).collect()
             }
         }
+    }
+
+    /// The derivations must stand in the order of their strata.
+    fn derive(&self, mut state: PlanningState) -> PlanningState {
+        state.retain(|atom| self.0.derivations.iter().all(|each| each.predicate != atom.predicate));
+        for each in &self.0.derivations {
+            let bindings = self.bindings(&each.parameters, &Binding::new());
+            for binding in bindings.iter().cycle().take(bindings.len().pow(2)) {
+                if self.holds(&each.condition, &state, binding) {
+                    let terms =
+                        each.parameters.iter().map(|variable| binding[&variable.name].clone()).collect();
+                    state.insert(Atom { predicate: each.predicate.clone(), terms });
+                }
+            }
+        }
+        state
     }
 
     pub fn steps(&self, state: &PlanningState) -> BTreeMap<String, PlanningState> {
@@ -76,7 +92,7 @@ impl World<'_> {
                 let terms = action.parameters.iter().map(|each| binding[&each.name].clone()).collect();
                 let name = Atom { predicate: action.name.clone(), terms }.to_string();
                 if self.holds(&action.precondition, state, &binding) {
-                    steps.insert(name, next);
+                    steps.insert(name, self.derive(next));
                 }
             }
         }
@@ -85,7 +101,7 @@ impl World<'_> {
 
     /// Every state that can be reached, nearest first, each with its distance.
     pub fn states(&self) -> Vec<(usize, PlanningState)> {
-        let mut all = vec![(0, self.1.init.iter().cloned().collect::<PlanningState>())];
+        let mut all = vec![(0, self.derive(self.1.init.iter().cloned().collect()))];
         let (mut seen, mut done) = (HashSet::from([all[0].1.clone()]), 0);
         while let Some((distance, state)) = all.get(done).cloned() {
             all.extend(

@@ -1,13 +1,22 @@
+use itertools::Itertools;
+use pathfinding::prelude::dijkstra;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
-use statewalk_pddl::search::{BestFirstSearch, GroundLiteral, NoPlan, SearchMode, solve};
+use statewalk_pddl::search::{
+    BestFirstSearch, GroundLiteral, NoPlan, SearchMode, solve, solve_in_several_ways,
+};
 use statewalk_pddl::*;
 
 use crate::naive::World;
 use crate::seeded;
 
 const HEAD: &str =
-    "(:types red blue) (:constants a b - red c - blue) (:predicates (p ?x) (q ?x) (r) (s) (fixed ?x ?y))";
+    "(:types red blue) (:constants a b - red c - blue) (:predicates (p ?x) (q ?x) (r) (s) (fixed ?x ?y) (fed ?x) (dry))
+    (:functions (total-cost) (toll ?x))
+    (:derived (fed ?x) (or (p ?x) (exists (?y) (and (fixed ?y ?x) (fed ?y)))))
+    (:derived (dry) (forall (?x - red) (imply (fed ?x) (q ?x))))";
+/// What each action adds to the total cost, which counts only with a metric.
+const COSTS: [&str; 5] = ["0", "3", "(toll ?w)", "1", "0"];
 const VARIABLES: [&str; 3] = ["?v - red", "?v", "?v - (either blue red)"];
 
 /// `?v` and `?w` are always bound: by the action, by the goal, or by a quantifier that hides those.
@@ -18,22 +27,27 @@ fn atom(predicates: &'static [&'static str]) -> impl Strategy<Value = String> + 
 }
 
 fn condition() -> impl Strategy<Value = String> + Clone {
-    atom(&["(p 1)", "(q 1)", "(r)", "(s)", "(fixed 1 2)", "(= 1 2)"]).prop_recursive(3, 6, 2, |inner| {
-        let forms = [
-            "(not #)",
-            "(not #)",
-            "(and # %)",
-            "(or # %)",
-            "(imply # %)",
-            "(exists (@) #)",
-            "(forall (@) #)",
-        ];
-        (select(forms.to_vec()), inner.clone(), inner, select(&VARIABLES[..])).prop_map(
-            |(form, one, other, variable)| {
-                form.replace('@', variable).replace('#', &one).replace('%', &other)
-            },
-        )
-    })
+    atom(&["(p 1)", "(q 1)", "(r)", "(s)", "(fixed 1 2)", "(= 1 2)", "(fed 1)", "(dry)"]).prop_recursive(
+        3,
+        6,
+        2,
+        |inner| {
+            let forms = [
+                "(not #)",
+                "(not #)",
+                "(and # %)",
+                "(or # %)",
+                "(imply # %)",
+                "(exists (@) #)",
+                "(forall (@) #)",
+            ];
+            (select(forms.to_vec()), inner.clone(), inner, select(&VARIABLES[..])).prop_map(
+                |(form, one, other, variable)| {
+                    form.replace('@', variable).replace('#', &one).replace('%', &other)
+                },
+            )
+        },
+    )
 }
 
 fn effect() -> impl Strategy<Value = String> {
@@ -60,12 +74,12 @@ pub fn texts() -> impl Strategy<Value = [String; 2]> {
     let actions = prop::collection::vec((condition(), effect()), 3..6);
     (actions, subsequence(facts, 0..6), prop::collection::vec(condition(), 1..4)).prop_map(|(actions, init, goals)| {
         let action = |(number, (precondition, effect)): (usize, &(String, String))| {
-            format!("(:action do{number} :parameters (?v - red ?w) :precondition {precondition} :effect {effect})")
+            format!("(:action do{number} :parameters (?v - red ?w) :precondition {precondition} :effect (and {effect} (increase (total-cost) {})))", COSTS[number])
         };
         let goals: String = goals.iter().map(|goal| format!("(forall (?w - blue ?v - red) {goal})")).collect();
         [
             format!("(define (domain d) {HEAD} {})", actions.iter().enumerate().map(action).collect::<String>()),
-            format!("(define (problem p) (:domain d) (:init {}) (:goal (and {goals})))", init.concat()),
+            format!("(define (problem p) (:domain d) (:init {} (= (toll a) 2) (= (toll b) 0) (= (toll c) 7)) (:goal (and {goals})))", init.concat()),
         ]
     })
 }
@@ -97,6 +111,30 @@ proptest! {
             }
             Err(other) => prop_assert!(false, "{other}"),
         }
+    }
+
+    #[test]
+    fn with_a_metric_the_optimal_plan_is_the_cheapest_that_the_interpreter_finds(texts in texts()) {
+        let (domain, mut problem) = read(&texts);
+        problem.minimises_cost = true;
+        let (world, task) = (World(&domain, &problem), Grounding::new(&domain, &problem, &|| false).unwrap().task);
+        let cost_of = |step: &str| match COSTS[usize::from(step.as_bytes()[3] - b'0')].parse() {
+            Ok(cost) => cost,
+            Err(_) => [2, 0, 7][usize::from(step.as_bytes()[step.len() - 2] - b'a')],
+        };
+        let next = |state: &_| world.steps(state).into_iter().map(|(step, next)| (next, cost_of(&step))).collect::<Vec<_>>();
+        let cheapest = dijkstra(&world.states()[0].1, next, |state| world.holds(&problem.goal, state, &Default::default()));
+        let plan = solve(&task, true, &|| false).ok().filter(|plan| task.is_plan(plan));
+        prop_assert_eq!(plan.map(|plan| task.cost_of(&plan)), cheapest.map(|(_, cost)| cost));
+    }
+
+    #[test]
+    fn alternatives_differ_and_each_is_a_plan_with_no_needless_step(texts in texts()) {
+        let (domain, problem) = read(&texts);
+        let task = Grounding::new(&domain, &problem, &|| false).unwrap().task;
+        let plans = solve_in_several_ways(&task, 4, false, &|| false).unwrap_or_default();
+        prop_assert_eq!(plans.first(), solve(&task, false, &|| false).as_ref().ok());
+        prop_assert!(plans.iter().all_unique() && plans.iter().all(|plan| task.is_minimal_plan(plan)));
     }
 
     #[test]

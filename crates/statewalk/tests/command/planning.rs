@@ -270,3 +270,30 @@ fn no_plan_and_no_time_are_different_answers() {
     let malformed = solve(2, "\n  (on s7)", 2);
     assert_eq!((&malformed["line"], &malformed["column"]), (&json!(2), &json!(7)));
 }
+
+/// After the example of Memon, Pollack and Soffa: make a document from an old one, and save it.
+const WORDPAD: &str = "(define (domain wordpad) (:requirements :adl :action-costs)
+    (:predicates (open) (has-title) (has-text) (saved)) (:functions (total-cost))
+    (:action open-file :precondition (not (open)) :effect (and (open) (increase (total-cost) 1)))
+    (:action type-title :precondition (open) :effect (and (has-title) (increase (total-cost) 1)))
+    (:action type-text :precondition (open) :effect (and (has-text) (increase (total-cost) 1)))
+    (:action paste-both :precondition (open) :effect (and (has-title) (has-text) (increase (total-cost) 5)))
+    (:action save :precondition (and (has-title) (has-text)) :effect (and (saved) (increase (total-cost) 1))))";
+
+#[test]
+fn a_problem_has_alternative_plans_and_a_cheapest_one() {
+    let workspace = TestWorkspace::new();
+    workspace.write("d.pddl", WORDPAD);
+    workspace.write(
+        "p.pddl",
+        "(define (problem p) (:domain wordpad) (:init (= (total-cost) 0)) (:goal (saved)) (:metric minimize (total-cost)))",
+    );
+    let answer = workspace
+        .run(&["plan", "--domain=d.pddl", "--problem=p.pddl", "--optimal", "--alternatives=5", "--json"])
+        .json(0);
+    let plans = answer["plans"].as_array().unwrap().iter();
+    let found: Vec<_> =
+        plans.map(|plan| (plan["source"].as_str().unwrap(), plan["cost"].as_u64().unwrap())).collect();
+    assert_eq!(found, [("plan", 4), ("plan", 7), ("linearisation", 4)]);
+    assert_eq!(answer["plans"][1]["steps"], json!(["(open-file)", "(paste-both)", "(save)"]));
+}

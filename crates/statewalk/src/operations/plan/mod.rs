@@ -15,7 +15,7 @@ use super::generate::SuiteFormat;
 use crate::files::source::SourceText;
 use crate::settings::{AppOptions, parse_duration};
 use crate::{Context, Result};
-pub use problem::PddlSolution;
+pub use problem::{PddlPlan, PddlSolution};
 pub use result::{GoalTests, PlanOutcome, PlannedTest, UnreachableGoal};
 
 #[derive(Clone, Debug, clap::Args)]
@@ -29,8 +29,8 @@ pub struct PlanSettings {
     /// Where they are to be before that; if it is given several times, in that order
     #[arg(long, value_name = "QUERY", allow_hyphen_values = true, requires = "goal")]
     pub from: Vec<String>,
-    /// How many different tests to make
-    #[arg(long, value_name = "N", default_value = "1", requires = "goal")]
+    /// How many different tests to make, or plans to find
+    #[arg(long, value_name = "N", default_value = "1")]
     pub alternatives: NonZeroUsize,
     /// The suite's file; for Playwright, a folder or a .js file
     #[arg(long, value_name = "SUITE", requires = "goal")]
@@ -43,7 +43,7 @@ pub struct PlanSettings {
     /// A problem in PDDL to solve; with --goal, only its start counts
     #[arg(long, value_name = "FILE", requires = "domain")]
     pub problem: Option<PathBuf>,
-    /// Find a shortest plan for the problem
+    /// Find a shortest plan for the problem, or a cheapest one if it has costs
     #[arg(long, conflicts_with = "goal")]
     pub optimal: bool,
     /// When to give up

@@ -4,9 +4,11 @@ use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 use std::time::Instant;
 
+use itertools::Itertools;
 use serde::{Serialize, Serializer};
 use serde_json::json;
-use statewalk_pddl::search::{NoPlan, solve};
+use statewalk_inquiry::planning::PlanSource;
+use statewalk_pddl::search::{NoPlan, Plan, solve_in_several_ways};
 use statewalk_pddl::{Domain, Grounding, GroundingError};
 use statewalk_ui::text::{count, one_line};
 
@@ -17,9 +19,19 @@ use crate::operations::result::write_lines;
 use crate::{Context, Result};
 
 pub struct PddlSolution {
-    /// The names of the steps, or why there are none.
-    pub plan: Result<Vec<String>, NoPlan>,
+    /// There is at least one, or else a reason why there is none.
+    pub plans: Result<Vec<PddlPlan>, NoPlan>,
+    pub wanted: usize,
     pub is_optimal: bool,
+}
+
+#[derive(Serialize)]
+pub struct PddlPlan {
+    /// `plan`, or `linearisation` if an earlier one has the same steps in another order.
+    pub source: String,
+    pub steps: Vec<String>,
+    /// There is none if the problem has no metric.
+    pub cost: Option<u64>,
 }
 
 pub(super) fn solve_pddl(
@@ -31,19 +43,35 @@ pub(super) fn solve_pddl(
     let began = Instant::now();
     let is_late = || began.elapsed() > settings.time || context.cancel.is_interrupted();
     let domain = SourceText::read(domain, context)?.parse(Domain::read)?;
-    let plan = match Grounding::new(&domain, &read_problem(problem, &domain, context)?, &is_late) {
-        Ok(Grounding { task, .. }) => solve(&task, settings.optimal, &is_late)
-            .map(|plan| plan.iter().map(|&step| task.operators[step].name.clone()).collect()),
+    let (problem, wanted) = (read_problem(problem, &domain, context)?, settings.alternatives.get());
+    let plans = match Grounding::new(&domain, &problem, &is_late) {
+        Ok(Grounding { task, .. }) => {
+            solve_in_several_ways(&task, wanted, settings.optimal, &is_late).map(|plans| {
+                let described = plans.iter().enumerate().map(|(index, plan)| PddlPlan {
+                    source: source_of(plan, &plans[..index]).to_string(),
+                    steps: plan.iter().map(|&step| task.operators[step].name.clone()).collect(),
+                    cost: problem.minimises_cost.then(|| task.cost_of(plan)),
+                });
+                described.collect()
+            })
+        }
         Err(GroundingError::OutOfTime) => Err(NoPlan::OutOfTime { states: 0 }),
         Err(refusal) => return Err(usage!("{refusal}")),
     };
-    Ok(OperationResult::new(plan.is_err(), PddlSolution { plan, is_optimal: settings.optimal }))
+    Ok(OperationResult::new(plans.is_err(), PddlSolution { plans, wanted, is_optimal: settings.optimal }))
+}
+
+fn source_of(plan: &Plan, earlier: &[Plan]) -> PlanSource {
+    let has_same_steps = |other: &Plan| other.iter().sorted().eq(plan.iter().sorted());
+    if earlier.iter().any(has_same_steps) { PlanSource::Linearisation } else { PlanSource::Plan }
 }
 
 impl Serialize for PddlSolution {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let solution = match &self.plan {
-            Ok(plan) => json!({ "plan": plan, "outcome": "found" }),
+        let solution = match &self.plans {
+            Ok(plans) => {
+                json!({ "plan": plans[0].steps, "cost": plans[0].cost, "plans": plans, "outcome": "found" })
+            }
             Err(NoPlan::Unreachable { goal, with }) => {
                 json!({ "outcome": "no-plan", "unreachable": goal, "together_with": with, "plan": null })
             }
@@ -56,13 +84,26 @@ impl Serialize for PddlSolution {
 
 impl Display for PddlSolution {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match &self.plan {
-            Ok(plan) => {
-                write_lines(f, plan.iter().map(|step| one_line(step, 10_000)))?;
-                let claim = if self.is_optimal { ", and no plan has fewer" } else { "" };
-                writeln!(f, "; {}{claim}", count(plan.len(), "step"))
+        let plans = match &self.plans {
+            Ok(plans) => plans,
+            Err(cause) => return writeln!(f, "{}.", one_line(&cause.to_string(), 2000)),
+        };
+        for (index, plan) in plans.iter().enumerate() {
+            if self.wanted > 1 {
+                writeln!(f, "{}; way {} ({})", if index == 0 { "" } else { "\n" }, index + 1, plan.source)?;
             }
-            Err(cause) => writeln!(f, "{}.", one_line(&cause.to_string(), 2000)),
+            write_lines(f, plan.steps.iter().map(|step| one_line(step, 10_000)))?;
+            let cost = plan.cost.map(|cost| format!(" at a cost of {cost}")).unwrap_or_default();
+            let claim = match plan.cost {
+                _ if !self.is_optimal || index > 0 => "",
+                Some(_) => ", and no plan costs less",
+                None => ", and no plan has fewer",
+            };
+            writeln!(f, "; {}{cost}{claim}", count(plan.steps.len(), "step"))?;
         }
+        if plans.len() < self.wanted {
+            writeln!(f, "\n; No further plan was found.")?;
+        }
+        Ok(())
     }
 }
