@@ -72,7 +72,7 @@ fn pack(marking: &[u32], bytes: &mut Vec<u8>) {
 pub struct ReachabilityGraph<'n> {
     pub net: &'n PetriNet,
     pub structure: KripkeStructure,
-    /// There is one edge for each transition that is enabled in a marking.
+    /// There is one edge for each transition that can fire in a marking.
     pub edges: usize,
     pub dead: StateSet,
     /// The most tokens that any one place ever holds.
@@ -122,15 +122,12 @@ impl MarkingSearch<'_> {
             std::iter::successors(Some(last), |&state| (state > 0).then(|| self.origins[state as usize].0))
                 .collect();
         path.reverse();
-        let inhibits = |place: &usize| {
-            self.net.transitions.iter().flat_map(|node| &node.inhibitors).any(|arc| arc.0 == *place)
-        };
         let mut earlier = Vec::new();
         for (index, &state) in path.iter().enumerate().rev().skip(1) {
             self.markings.unpack(state, &mut earlier);
             let grown = (0..marking.len()).filter(|&place| marking[place] > earlier[place]);
             if marking.iter().zip(&earlier).all(|(now, then)| now >= then)
-                && !grown.clone().any(|place| inhibits(&place))
+                && !grown.clone().any(|place| self.net.may_block(place))
             {
                 let between = |pair: &[StateIndex]| between(self.net, &self.markings, pair[0], pair[1]);
                 let [start, pump] = [&path[..=index], &path[index..]]
@@ -150,9 +147,11 @@ fn between(net: &PetriNet, markings: &PackedMarkings, from: StateIndex, to: Stat
     let [mut before, mut after] = [Vec::new(), Vec::new()];
     markings.unpack(from, &mut before);
     markings.unpack(to, &mut after);
-    net.transitions.iter().position(|transition| {
+    let mut fireable = Vec::new();
+    net.fireable(&before, &mut fireable);
+    fireable.into_iter().find(|&transition| {
         let mut next = before.clone();
-        transition.is_enabled(&before) && transition.fire(&mut next).is_ok() && next == after
+        net.transitions[transition].fire(&mut next).is_ok() && next == after
     })
 }
 
@@ -164,12 +163,12 @@ impl<'n> ReachabilityGraph<'n> {
         let mut search = MarkingSearch { net, markings, table, hasher, origins, packed };
         search.number(&marking);
         let (mut edges, mut dead, mut next, mut most_tokens) = (Vec::new(), Vec::new(), marking.clone(), 0);
-        let mut state = 0;
+        let (mut state, mut fireable) = (0, Vec::new());
         while (state as usize) < search.origins.len() {
             search.markings.unpack(state, &mut marking);
             most_tokens = marking.iter().copied().fold(most_tokens, u32::max);
-            let known = edges.len();
-            for transition in net.transitions.iter().filter(|transition| transition.is_enabled(&marking)) {
+            net.fireable(&marking, &mut fireable);
+            for transition in fireable.iter().map(|&index| &net.transitions[index]) {
                 next.copy_from_slice(&marking);
                 transition.fire(&mut next).map_err(|place| ReachabilityError::Overflow { place })?;
                 let (target, is_new) = search.number(&next);
@@ -183,7 +182,7 @@ impl<'n> ReachabilityGraph<'n> {
                     return Err(ReachabilityError::TooLarge { markings });
                 }
             }
-            if edges.len() == known {
+            if fireable.is_empty() {
                 dead.push(state as usize);
             }
             state += 1;
@@ -208,7 +207,7 @@ impl<'n> ReachabilityGraph<'n> {
         between(self.net, &self.markings, from, to).map(|index| &self.net.transitions[index])
     }
 
-    pub(super) fn markings_where(&self, fits: impl Fn(&[u32]) -> bool) -> StateSet {
+    pub(super) fn markings_where(&self, mut fits: impl FnMut(&[u32]) -> bool) -> StateSet {
         let mut marking = Vec::new();
         set_of(self.size(), |state| {
             self.markings.unpack(state as StateIndex, &mut marking);

@@ -32,6 +32,8 @@ pub struct Transition {
     pub puts: Vec<WeightedArc>,
     /// The transition fires only if each of these places has fewer tokens than the weight.
     pub inhibitors: Vec<WeightedArc>,
+    /// It fires only if no transition with a higher one is enabled.
+    pub priority: u32,
 }
 
 impl PetriNet {
@@ -44,6 +46,30 @@ impl PetriNet {
             transition.merge_arcs();
         }
         self
+    }
+
+    /// Writes the indices of the transitions that can fire into `found`.
+    pub fn fireable(&self, marking: &[u32], found: &mut Vec<usize>) {
+        found.clear();
+        let mut highest = 0;
+        for (index, transition) in self.transitions.iter().enumerate() {
+            if transition.priority >= highest && transition.is_enabled(marking) {
+                if transition.priority > highest {
+                    found.clear();
+                    highest = transition.priority;
+                }
+                found.push(index);
+            }
+        }
+    }
+
+    /// Whether more tokens in the place may keep a transition from firing.
+    fn may_block(&self, place: usize) -> bool {
+        let lowest = self.transitions.iter().map(|transition| transition.priority).min();
+        self.transitions.iter().any(|transition| {
+            let preempting = transition.takes.iter().filter(|_| Some(transition.priority) > lowest);
+            transition.inhibitors.iter().chain(preempting).any(|arc| arc.0 == place)
+        })
     }
 
     /// Lists the places that hold tokens, as in `idle, 2 waiting`.

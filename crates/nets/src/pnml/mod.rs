@@ -3,6 +3,7 @@
 mod labels;
 mod page;
 mod plain;
+mod priorities;
 mod renew;
 mod writing;
 mod xml;

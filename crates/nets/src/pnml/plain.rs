@@ -1,5 +1,5 @@
-//! Reads a place/transition net. A net from Renew, PIPE or TAPAAL is one if its tokens are black, and if no priority or
-//! time decides what fires.
+//! Reads a place/transition net. A net from Renew, PIPE or TAPAAL is one if its tokens are black, and if no clock
+//! decides what fires.
 
 use std::collections::HashMap;
 
@@ -7,6 +7,7 @@ use statewalk_diagnostic::Result;
 
 use super::labels::SupportedLabels;
 use super::page::{PnmlArc, PnmlNet, name, nets};
+use super::priorities::priorities;
 use super::xml::XmlElement;
 use crate::petri::{PetriNet, Place, Transition};
 
@@ -23,15 +24,14 @@ pub fn read_net(text: &str) -> Result<PetriNet> {
         return Err(second.error("the file has several nets; for reference nets, use `verify`"));
     }
     let (page, mut net) = (PnmlNet::of(nets[0], &SUPPORTED)?, PetriNet::default());
-    reject_priorities(&page.transitions)?;
     reject_tests_beside_inputs(&page.arcs)?;
     for place in &page.places {
         let tokens = count(place, "initialMarking", "initialMarking")?.unwrap_or(0);
         net.places.push(Place { id: place.required("id")?.to_owned(), name: name(place).to_owned(), tokens });
     }
-    for transition in &page.transitions {
+    for (transition, priority) in page.transitions.iter().zip(priorities(&page.transitions)?) {
         let (id, name) = (transition.required("id")?.to_owned(), name(transition).to_owned());
-        net.transitions.push(Transition { id, name, ..Transition::default() });
+        net.transitions.push(Transition { id, name, priority, ..Transition::default() });
     }
     for arc in &page.arcs {
         let target = &mut net.transitions[arc.transition];
@@ -83,29 +83,6 @@ fn weight(arc: &XmlElement) -> Result<u32> {
         );
     }
     Ok(count(arc, "inscription", "weight")?.unwrap_or(1))
-}
-
-/// Priorities have no effect if all are equal. Random delays have none if every transition has one.
-fn reject_priorities(transitions: &[&XmlElement]) -> Result<()> {
-    fn text<'e>(node: &'e XmlElement, key: &'e str) -> Option<&'e str> {
-        node.label(key).or(node.attribute(key))
-    }
-    for &other in transitions {
-        let first = transitions[0];
-        let both = || format!("\"{}\" and \"{}\"", name(first), name(other));
-        if text(other, "priority") != text(first, "priority") {
-            return Err(other.error(format!("a priority is not supported, and {} differ in theirs", both())));
-        }
-        if text(other, "timed").unwrap_or("false") != text(first, "timed").unwrap_or("false") {
-            let cause = "timed transitions beside immediate ones, which have priority, are not supported";
-            return Err(other.error(format!("{cause}, and {} are one of each", both())));
-        }
-        if let Some(rate) = text(other, "rate").filter(|rate| !rate.parse().is_ok_and(|rate: f64| rate > 0.0))
-        {
-            return Err(other.error(format!("the rate {rate:?} is not supported; only a number above 0 is")));
-        }
-    }
-    Ok(())
 }
 
 /// Tools differ on whether a token that is tested may serve another arc of the same transition too.

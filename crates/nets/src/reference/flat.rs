@@ -158,7 +158,8 @@ impl<'m> FlatNet<'m> {
     }
 
     /// Drops inscriptions and clear arcs, and joins the two sides of each channel into one transition. Each widget gets
-    /// one token to spend, so that the net is bounded.
+    /// one token to spend, so that the net is bounded. A last transition can fire for ever once all are spent, so that
+    /// this end is no deadlock.
     pub fn to_petri_net(&self) -> petri::PetriNet {
         let place =
             |name: String, tokens: bool| petri::Place { name, tokens: tokens.into(), ..Default::default() };
@@ -177,11 +178,20 @@ impl<'m> FlatNet<'m> {
         }
         let used = used.into_iter().map(|index| &self.places[index]);
         let mut places = used.map(|flat| place(flat.name.clone(), flat.initial.is_some())).collect_vec();
+        let mut end = petri::Transition { name: "all widgets are used".to_owned(), ..Default::default() };
         for (widget, steps, _) in &self.events {
-            by_leader.entry(steps.start).or_default().takes.push((places.len(), 1));
-            places.push(place(format!("{} is due", widget.name), true));
+            let (event, due, used) =
+                (by_leader.entry(steps.start).or_default(), (places.len(), 1), (places.len() + 1, 1));
+            event.takes.push(due);
+            for arcs in [&mut event.puts, &mut end.takes, &mut end.puts] {
+                arcs.push(used);
+            }
+            places.extend([
+                place(format!("{} is due", widget.name), true),
+                place(format!("{} is used", widget.name), false),
+            ]);
         }
         by_leader.iter_mut().for_each(|(&leader, joint)| joint.name.clone_from(&self.steps[leader].name));
-        petri::PetriNet { places, transitions: by_leader.into_values().collect() }.numbered()
+        petri::PetriNet { places, transitions: by_leader.into_values().chain([end]).collect() }.numbered()
     }
 }

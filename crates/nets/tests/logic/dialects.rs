@@ -53,9 +53,9 @@ fn both_of_tapaals_forms_read_as_the_net_that_they_mean() {
 #[test]
 fn what_may_change_the_firing_is_refused_by_name() {
     for (place, added, said) in [
-        ("SECOND", "<priority><value>2</value></priority>", "priority"),
-        ("SECOND", r#"priority="2""#, "priority"),
-        ("SECOND", "<timed><value>true</value></timed>", "timed"),
+        ("SECOND", "<priority><value>1</value></priority>", "tools differ"),
+        ("SECOND", r#"priority="high""#, "priority"),
+        ("SECOND", "<timed><value>soon</value></timed>", "timed"),
         ("SECOND", "<rate><value>#(a)</value></rate>", "rate"),
         ("SECOND", r#"urgent="true""#, "urgent"),
         ("SECOND", r#"guard="x > 1""#, "guard"),
@@ -101,4 +101,29 @@ fn what_has_no_bearing_is_passed_over() {
     ]);
     assert_eq!(net, net_with(&[]));
     assert_eq!(ReachabilityGraph::of(&net.unwrap()).unwrap().size(), 10);
+}
+
+#[test]
+fn a_transition_waits_while_one_with_priority_is_enabled() {
+    let (two, timed) = ("<priority><value>2</value></priority>", "<timed><value>true</value></timed>");
+    for (first, second, markings) in [
+        ("", two, 4),
+        (r#"priority="0""#, r#"priority="1""#, 4),
+        (timed, "", 4),
+        (two, two, 10),
+        (timed, &format!("{timed}{two}"), 10),
+    ] {
+        let net = net_with(&[("FIRST", first), ("SECOND", second)]).unwrap();
+        let graph = ReachabilityGraph::of(&net).unwrap();
+        assert_eq!(graph.size(), markings, "{first} and {second}");
+        let atom = graph.leaf(&statewalk_ctl::parse("fireable(t)").unwrap(), "fireable(t)").unwrap();
+        assert_eq!(graph.structure.check(&atom, &[]).holds, markings == 10);
+    }
+}
+
+#[test]
+fn a_place_that_a_priority_keeps_small_is_not_unbounded() {
+    let net = r#"<pnml><net id="n"><place id="heap"/><transition id="add" priority="1"/><transition id="clear" priority="2"/>
+        <arc source="add" target="heap"/><arc source="heap" target="clear" weight="20"/></net></pnml>"#;
+    assert_eq!(ReachabilityGraph::of(&read_net(net).unwrap()).unwrap().size(), 21);
 }

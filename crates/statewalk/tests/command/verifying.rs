@@ -167,7 +167,8 @@ fn a_model_is_drawn_and_its_nets_are_verified_and_checked() {
     export("renew", "nets.pnml");
     assert_eq!(texts(&verify(&workspace, &["nets.pnml"], 1), "verdict"), ["violated", "proved", "proved"]);
     export("pnml", "plain.pnml");
-    let formula = r#"--formula=EF fireable("Start: and") & !fireable("Start: and") & AF deadlock"#;
+    let formula = r#"--formula=EF fireable("Start: and") & !fireable("Start: and") & AF fireable("all widgets are used")"#;
+    workspace.run(&["check", "plain.pnml", "--json"]).json(0);
     assert_eq!(
         workspace.run(&["check", "plain.pnml", formula, "--json"]).json(0)["results"][0]["holds"],
         true
