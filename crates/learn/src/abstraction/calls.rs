@@ -6,11 +6,12 @@ use std::borrow::Cow;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Abstraction, AbstractionSettings, dependencies, missing_column};
+use super::dependencies::DefineUseRelation;
+use super::{Abstraction, AbstractionSettings, missing_column};
 use crate::automata::diagram::hide_slashes;
 use crate::traces::CallArguments;
 use crate::traces::symbols::SymbolTable;
-use crate::{ColumnRole, EventLog, Result};
+use crate::{ColumnRole, EventLog, InputError, Result};
 
 #[derive(Clone)]
 pub struct LoggedCall<'l> {
@@ -22,6 +23,11 @@ pub struct LoggedCall<'l> {
 }
 
 impl LoggedCall<'_> {
+    /// Those of its arguments.
+    pub fn values(&self) -> impl Iterator<Item = &str> {
+        self.arguments.iter().map(|(_, value)| value.as_ref())
+    }
+
     pub fn argument_symbols(&self, texts: &mut SymbolTable) -> CallArguments {
         self.arguments.iter().map(|(name, value)| (texts.of(name), texts.of(value))).collect()
     }
@@ -36,6 +42,7 @@ pub struct CallAbstraction<'l> {
     arguments: Option<Vec<usize>>,
     shows_arguments: bool,
     shows_output: bool,
+    relation: DefineUseRelation<'l>,
 }
 
 impl<'l> CallAbstraction<'l> {
@@ -55,7 +62,21 @@ impl<'l> CallAbstraction<'l> {
             .then(|| [log.columns(ColumnRole::Object), log.columns(ColumnRole::Argument)].concat());
         let (shows_arguments, shows_output) =
             (shows_arguments && !settings.has(&Signature), settings.has(&Outputs));
-        Ok(Self { settings, log, events, outputs, arguments, shows_arguments, shows_output })
+        let relation =
+            DefineUseRelation::new(&settings.abstractions, outputs.first().map(|&column| log.name(column)));
+        let this =
+            Self { settings, log, events, outputs, arguments, shows_arguments, shows_output, relation };
+        this.check_relation().map(|()| this)
+    }
+
+    fn check_relation(&self) -> Result<()> {
+        if !self.relation.is_given() {
+            return Ok(());
+        } else if !self.settings.abstractions.iter().any(|kind| matches!(kind, Abstraction::Depends(..))) {
+            return Err(InputError::new("defines: and uses: go with --abstract depends:REGEX"));
+        }
+        let rows = self.log.cases.iter().flat_map(|case| &case.rows);
+        self.relation.check(&rows.map(|&row| self.call(row)).collect_vec())
     }
 
     /// Turns the rows of one case into traces.
@@ -65,7 +86,7 @@ impl<'l> CallAbstraction<'l> {
         for abstraction in &self.settings.abstractions {
             if let Abstraction::Depends(seed, reach) = abstraction {
                 traces =
-                    traces.iter().flat_map(|calls| dependencies::scenarios(calls, seed, *reach)).collect();
+                    traces.iter().flat_map(|calls| self.relation.scenarios(calls, seed, *reach)).collect();
             }
         }
         if self.settings.has(&Abstraction::Origins) {
@@ -79,7 +100,7 @@ impl<'l> CallAbstraction<'l> {
     pub fn name<'c>(&self, call: &'c LoggedCall<'_>) -> Cow<'c, str> {
         let mut name = Cow::Borrowed(call.name.as_ref());
         if self.shows_arguments && !call.arguments.is_empty() {
-            name = format!("{name}({})", call.arguments.iter().map(|(_, value)| value).format(", ")).into();
+            name = format!("{name}({})", call.values().format(", ")).into();
         }
         if self.shows_output {
             let event = hide_slashes(&name);

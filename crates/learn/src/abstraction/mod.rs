@@ -3,6 +3,7 @@
 
 mod calls;
 mod dependencies;
+mod objects;
 mod roles;
 mod states;
 
@@ -10,9 +11,11 @@ use std::str::FromStr;
 
 use regex::Regex;
 
+use crate::traces::is_denial;
 use crate::traces::symbols::{Symbol, SymbolTable};
 use crate::{AbstractTrace, ColumnRole, EventLog, InputError, Letter, Result, TraceCorpus};
 use calls::CallAbstraction;
+pub use dependencies::CallAttribute;
 use states::StateAbstraction;
 
 #[derive(Clone, Debug)]
@@ -39,6 +42,10 @@ pub enum Abstraction {
     Drop(Regex),
     /// Makes a trace of each matching event, with up to this many events that it depends on and that depend on it.
     Depends(Regex, usize),
+    /// The arguments and results that give a value a new meaning, for `Depends`.
+    Defines(Vec<CallAttribute>),
+    /// Those that rely on a value.
+    Uses(Vec<CallAttribute>),
     /// Names values by the order in which a trace first has them.
     Standardise,
     /// Names an argument by the earlier event whose result it is.
@@ -46,7 +53,8 @@ pub enum Abstraction {
 }
 
 const FORMS: &str = "whole, hash, slice:COLUMN,..., observers, branches, roles, signature, calls, outputs, \
-                     filter:REGEX, drop:REGEX, depends:REGEX[:N], standardise, origins";
+                     filter:REGEX, drop:REGEX, depends:REGEX[:N], defines:EVENT.COLUMN,..., uses:EVENT.COLUMN,..., \
+                     standardise, origins";
 
 impl FromStr for Abstraction {
     type Err = String;
@@ -68,6 +76,8 @@ impl FromStr for Abstraction {
             ("slice", names) => Self::Slice(names.split(',').map(|name| name.trim().to_owned()).collect()),
             ("filter", pattern) => Self::Filter(regex(pattern)?),
             ("drop", pattern) => Self::Drop(regex(pattern)?),
+            ("defines", list) => Self::Defines(list.split(',').map(str::parse).collect::<Result<_, _>>()?),
+            ("uses", list) => Self::Uses(list.split(',').map(str::parse).collect::<Result<_, _>>()?),
             ("depends", rest) => match rest.rsplit_once(':').map(|(seed, max)| (seed, max.parse())) {
                 Some((seed, Ok(max))) => Self::Depends(regex(seed)?, max),
                 _ => Self::Depends(regex(rest)?, dependencies::DEFAULT_REACH),
@@ -89,6 +99,14 @@ pub struct AbstractionSettings {
 impl AbstractionSettings {
     fn has(&self, wanted: &Abstraction) -> bool {
         self.abstractions.iter().any(|used| std::mem::discriminant(used) == std::mem::discriminant(wanted))
+    }
+
+    /// These abstractions are about the values that pass between objects, and so need all objects in one trace.
+    fn relates_objects(&self) -> bool {
+        let relates = |each: &_| {
+            matches!(each, Abstraction::Depends(..) | Abstraction::Standardise | Abstraction::Origins)
+        };
+        self.abstractions.iter().any(relates)
     }
 
     /// An error comes with the index of the log that it is about.
@@ -123,25 +141,43 @@ impl AbstractionSettings {
         names: &mut SymbolTable,
     ) -> Result<()> {
         let (events, states) = (CallAbstraction::new(self, log)?, StateAbstraction::new(self, log)?);
-        let (labels, texts) = (log.columns(ColumnRole::Label), &mut corpus.texts);
+        let (labels, is_split) =
+            (log.columns(ColumnRole::Label), log.object_column.is_some() && !self.relates_objects());
         for case in &log.cases {
-            let rows = case.start.iter().chain(if labels.is_empty() { &[] } else { &case.rows[..] });
-            let label = rows.rev().map(|&row| log.joined(&labels, row)).find(|label| !label.is_empty());
-            let label = texts.of(&label.unwrap_or_default());
-            let scenarios = events.of(&case.rows);
-            let is_alone = scenarios.len() == 1;
-            for (number, calls) in (1..).zip(scenarios) {
-                let name = if is_alone { case.name.clone() } else { format!("{}.{number}", case.name) };
-                let mut trace = AbstractTrace { name, log: index, label, ..AbstractTrace::default() };
-                trace.events = calls.iter().map(|call| Letter(names.of(&events.name(call)).0)).collect();
-                trace.states = states.along(case.start, &calls, texts);
-                if !events.outputs.is_empty() && !corpus.names_outputs {
-                    trace.outputs = calls.iter().map(|call| texts.of(&call.output)).collect();
+            let rows = case.starts.iter().chain(if labels.is_empty() { &[] } else { &case.rows[..] });
+            let label = rows
+                .rev()
+                .map(|&row| log.joined(&labels, row))
+                .find(|label| !label.is_empty())
+                .unwrap_or_default();
+            let parts = match is_split {
+                true => objects::by_object(case, log, states.has_roles()),
+                false => vec![objects::whole(case, log, states.has_roles())],
+            };
+            for part in &parts {
+                let object =
+                    part.object.filter(|_| parts.len() > 1).map(|object| log.table.symbols.text(object));
+                let own_name =
+                    object.map_or_else(|| case.name.clone(), |object| format!("{} ({object})", case.name));
+                // An impossible case says nothing of the objects that had no part in its last event.
+                let is_unknown = is_denial(&label) && part.rows.last() != case.rows.last();
+                let (label, scenarios) =
+                    (corpus.texts.of(if is_unknown { "?" } else { &label }), events.of(&part.rows));
+                for (number, calls) in (1..).zip(&scenarios) {
+                    let name =
+                        if scenarios.len() == 1 { own_name.clone() } else { format!("{own_name}.{number}") };
+                    let texts = &mut corpus.texts;
+                    let mut trace = AbstractTrace { name, log: index, label, ..AbstractTrace::default() };
+                    trace.events = calls.iter().map(|call| Letter(names.of(&events.name(call)).0)).collect();
+                    trace.states = states.along(part, calls, texts);
+                    if !events.outputs.is_empty() && !corpus.names_outputs {
+                        trace.outputs = calls.iter().map(|call| texts.of(&call.output)).collect();
+                    }
+                    if self.keeps_arguments {
+                        trace.arguments = calls.iter().map(|call| call.argument_symbols(texts)).collect();
+                    }
+                    corpus.traces.push(trace);
                 }
-                if self.keeps_arguments {
-                    trace.arguments = calls.iter().map(|call| call.argument_symbols(texts)).collect();
-                }
-                corpus.traces.push(trace);
             }
         }
         Ok(())

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::calls::LoggedCall;
-use super::{Abstraction, AbstractionSettings, missing_column, roles};
+use super::objects::TraceRows;
+use super::{Abstraction, AbstractionSettings, missing_column};
 use crate::logs::columns::is_heading;
 use crate::traces::symbols::{Symbol, SymbolTable};
 use crate::{ColumnRole, EventLog, InputError, Result};
@@ -11,8 +12,7 @@ use crate::{ColumnRole, EventLog, InputError, Result};
 enum StatePart {
     Cells(Vec<usize>),
     Digest(Vec<usize>),
-    /// The role of the object in each row.
-    Roles(Vec<String>),
+    Roles,
 }
 
 pub struct StateAbstraction<'l> {
@@ -37,37 +37,38 @@ impl<'l> StateAbstraction<'l> {
         Ok(Self { log, parts, before })
     }
 
-    /// The state at the start and after each call. There are none if the log has no states.
+    pub fn has_roles(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part, StatePart::Roles))
+    }
+
+    /// The state at the start and after each call. There are none if the log has no states. An unknown one is blank.
     pub fn along(
         &self,
-        start: Option<usize>,
+        trace: &TraceRows<'_>,
         calls: &[LoggedCall<'_>],
         texts: &mut SymbolTable,
     ) -> Vec<Symbol> {
         if self.parts.is_empty() && self.before.is_empty() {
             return Vec::new();
         }
-        let rows = || calls.iter().map(|call| Some(call.row));
-        let gaps = [start].into_iter().chain(rows()).zip(rows().chain([None]));
-        gaps.map(|(last, next)| texts.of(&self.between(last, next))).collect()
+        let (rows, mut last_own) = (|| calls.iter().map(|call| Some(call.row)), None);
+        let between = |(last, next): (Option<usize>, Option<usize>)| {
+            last_own = last.filter(|&row| trace.is_own(row, self.log)).or(last_own);
+            let after = self.after(last_own, last.and_then(|row| trace.roles.get(&row)));
+            texts.of(&next.filter(|_| after.is_empty()).map_or(after, |row| self.cells(&self.before, row)))
+        };
+        [trace.start].into_iter().chain(rows()).zip(rows().chain([None])).map(between).collect()
     }
 
-    /// The state after one row and before the next. It is empty if unknown.
-    fn between(&self, last: Option<usize>, next: Option<usize>) -> String {
-        let after = last.map(|row| self.at(row)).filter(|state| !state.is_empty());
-        after.or_else(|| next.map(|row| self.cells(&self.before, row))).unwrap_or_default()
-    }
-
-    fn at(&self, row: usize) -> String {
-        let text = self.parts.iter().map(|part| match part {
-            StatePart::Cells(columns) => self.cells(columns, row),
-            StatePart::Digest(columns) => match self.cells(columns, row) {
-                cells if cells.is_empty() => cells,
-                cells => format!("{:016x}", fnv(&cells)),
-            },
-            StatePart::Roles(roles) => roles[row].clone(),
+    /// `row` is the object's last own one.
+    fn after(&self, row: Option<usize>, role: Option<&String>) -> String {
+        let cells = |columns| row.map(|row| self.cells(columns, row)).filter(|cells| !cells.is_empty());
+        let mut parts = self.parts.iter().filter_map(|part| match part {
+            StatePart::Cells(columns) => cells(columns),
+            StatePart::Digest(columns) => cells(columns).map(|cells| format!("{:016x}", fnv(&cells))),
+            StatePart::Roles => role.cloned(),
         });
-        text.filter(|part| !part.is_empty()).join(", ")
+        parts.join(", ")
     }
 
     /// A column that is named for its role, as `state` is, needs no name before its value.
@@ -100,9 +101,7 @@ impl StatePart {
             Abstraction::Slice(names) => Self::Cells(names.iter().map(named).collect::<Result<_, _>>()?),
             Abstraction::Observers => Self::Cells(columns("observers", ColumnRole::Observer)?),
             Abstraction::Branches => Self::Cells(columns("branches", ColumnRole::Branch)?),
-            Abstraction::Roles => {
-                columns("roles", ColumnRole::Reference).map(|_| Self::Roles(roles::of_rows(log)))?
-            }
+            Abstraction::Roles => columns("roles", ColumnRole::Reference).map(|_| Self::Roles)?,
             _ => return Ok(None),
         }))
     }

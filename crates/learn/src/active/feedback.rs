@@ -1,75 +1,96 @@
 //! Runs a system to get more traces for a passive learner, which Ali, Bogdanov and Walkinshaw call feedback.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
+use indexmap::IndexMap;
 use itertools::iproduct;
 use strum::{Display, EnumString, VariantNames};
 
 use super::{InputId, InputWord, Result, SystemResponse, SystemUnderLearning};
-use crate::automata::diagram::StateDiagram;
 use crate::{ColumnRole, EventLog, InputError, Letter, LogTable, TraceCorpus};
 
-/// How long a test that is drawn from a model grows.
-const TEST_LENGTH: usize = 12;
+pub use super::model_tests::{ModelRefutation, ModelTests};
+
+/// Where no state can be seen, each word counts as a state of its own, so their number multiplies with each step. The
+/// frontier moves on only if that takes at most this many experiments.
+const MOST_AT_FRONTIER: usize = 300;
+/// The same, for tails that a refuted model needs.
+const MOST_FOR_TAILS: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum FeedbackMethod {
     /// Tries every input from every state that the traces reach, and again from each new one (Rostra).
     Frontier,
-    /// Tries the traces' own inputs from the states that they reach, and goes no further (Xie and Notkin).
+    /// Tries every input from the states that the traces reach, and goes no further (Xie and Notkin).
     OrigStates,
-    /// Runs tests that are drawn from the model, to refute it.
+    /// Runs tests that are drawn from the model, and learns it again until none refutes it.
     ModelTests,
 }
 
-struct Experiment {
-    word: InputWord,
+pub(super) struct Experiment {
     start: Vec<String>,
     /// The answers end at the first refusal.
-    answers: Vec<SystemResponse>,
+    pub answers: Vec<SystemResponse>,
+    /// Whether the learner is to see it.
+    is_logged: bool,
 }
 
-/// A test of the model that the system failed.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-pub struct ModelRefutation {
-    pub inputs: Vec<String>,
-    pub expected: String,
-    pub seen: String,
+impl Experiment {
+    /// How many of its inputs the system has taken.
+    fn taken(&self) -> usize {
+        self.answers.iter().take_while(|answer| !answer.is_refused).count()
+    }
 }
 
 /// Runs a system, and keeps all that it answered.
 pub struct ExperimentRunner<'s> {
     system: &'s mut dyn SystemUnderLearning,
-    runs: Vec<Experiment>,
-    tried: HashSet<InputWord>,
+    runs: IndexMap<InputWord, Experiment>,
+    /// The possible words of the greatest length up to which every word has been run.
+    longest_complete: Vec<InputWord>,
     pub steps: u64,
 }
 
 impl<'s> ExperimentRunner<'s> {
     pub fn new(system: &'s mut dyn SystemUnderLearning) -> Self {
-        Self { system, runs: Vec::new(), tried: HashSet::new(), steps: 0 }
+        Self { system, runs: IndexMap::new(), longest_complete: vec![InputWord::new()], steps: 0 }
     }
 
     pub fn queries(&self) -> usize {
         self.runs.len()
     }
 
-    /// Returns `None` if the word has been run before.
-    fn run(&mut self, word: InputWord) -> Result<Option<&Experiment>> {
-        if !self.tried.insert(word.clone()) {
-            return Ok(None);
-        }
-        let mut run = Experiment { start: self.system.reset()?, word, answers: Vec::new() };
-        for &input in &run.word {
-            self.steps += 1;
-            run.answers.push(self.system.step(input)?);
-            if run.answers.last().is_some_and(|answer| answer.is_refused) {
-                break;
+    pub fn inputs(&self) -> &[String] {
+        self.system.inputs()
+    }
+
+    pub fn sees_states(&self) -> bool {
+        self.runs
+            .values()
+            .any(|run| !run.start.is_empty() || run.answers.iter().any(|answer| !answer.state.is_empty()))
+    }
+
+    /// A word is run only once.
+    pub(super) fn run(&mut self, word: &[InputId], is_logged: bool) -> Result<&Experiment> {
+        if !self.runs.contains_key(word) {
+            let mut run = Experiment { start: self.system.reset()?, answers: Vec::new(), is_logged };
+            for &input in word {
+                self.steps += 1;
+                run.answers.push(self.system.step(input)?);
+                if run.answers.last().is_some_and(|answer| answer.is_refused) {
+                    break;
+                }
             }
+            self.runs.insert(word.to_vec(), run);
         }
-        self.runs.push(run);
-        Ok(self.runs.last())
+        let run = &mut self.runs[word];
+        run.is_logged |= is_logged;
+        Ok(run)
+    }
+
+    pub fn run_all(&mut self, words: &[InputWord]) -> Result<()> {
+        words.iter().try_for_each(|word| self.run(word, true).map(drop))
     }
 
     /// Turns the traces of a corpus into words of the system.
@@ -86,76 +107,68 @@ impl<'s> ExperimentRunner<'s> {
         inputs.iter().position(|input| input == name).ok_or_else(|| InputError::new(missing()))
     }
 
-    /// Tries inputs from each state that the seeds reach, and moves on to the new states `moves` times. It returns
-    /// the shortest word that it found to each state.
-    pub fn explore(
-        &mut self,
-        seeds: &[InputWord],
-        feedback: FeedbackMethod,
-        moves: usize,
-    ) -> Result<Vec<InputWord>> {
-        let is_narrow = feedback == FeedbackMethod::OrigStates;
-        let used: BTreeSet<_> = seeds.iter().flatten().copied().collect();
-        let inputs =
-            if is_narrow && !used.is_empty() { used } else { (0..self.system.inputs().len()).collect() };
+    fn one_longer(&self, words: &[InputWord]) -> Vec<InputWord> {
+        iproduct!(words, 0..self.inputs().len()).map(|(word, input)| [&word[..], &[input]].concat()).collect()
+    }
+
+    /// Tries every input from each state that the seeds reach, and so on from the new states, `moves` times in all. It
+    /// returns the shortest word that it found to each state.
+    pub fn explore(&mut self, seeds: &[InputWord], moves: usize) -> Result<Vec<InputWord>> {
         let (mut seen, mut reached) = (HashSet::new(), Vec::new());
         let mut open: Vec<_> = [InputWord::new()].into_iter().chain(seeds.iter().cloned()).collect();
-        for _ in 0..=if is_narrow { 1 } else { moves } {
+        for moved in 0..=moves {
+            if moved > 1 && open.len() > MOST_AT_FRONTIER && !self.sees_states() {
+                break;
+            }
             let known = reached.len();
-            for word in std::mem::take(&mut open) {
-                let Some(run) = self.run(word)? else { continue };
-                let taken = run.answers.iter().take_while(|answer| !answer.is_refused);
-                // Where no state can be seen, the last output stands in for it.
-                let states = taken.map(|answer| {
-                    if answer.state.is_empty() { vec![answer.output.clone()] } else { answer.state.clone() }
-                });
-                for (length, state) in [run.start.clone()].into_iter().chain(states).enumerate() {
-                    if seen.insert(state) {
-                        reached.push(run.word[..length].to_vec());
+            for word in &open {
+                let run = self.run(word, true)?;
+                let states = [&run.start].into_iter().chain(run.answers.iter().map(|answer| &answer.state));
+                for (length, state) in states.take(run.taken() + 1).enumerate() {
+                    if seen.insert(if state.is_empty() {
+                        Err(word[..length].to_vec())
+                    } else {
+                        Ok(state.clone())
+                    }) {
+                        reached.push(word[..length].to_vec());
                     }
                 }
             }
-            let longer = iproduct!(&reached[known..], &inputs);
-            open.extend(longer.map(|(word, &input)| [&word[..], &[input]].concat()));
+            open = self.one_longer(&reached[known..]);
         }
         Ok(reached)
     }
 
-    /// Runs walks that take every edge of a model, and adds each that the system does not follow to `refutations`.
-    pub fn test(&mut self, model: &StateDiagram, refutations: &mut Vec<ModelRefutation>) -> Result<()> {
-        for walk in model.tour(TEST_LENGTH) {
-            let edges: Vec<_> = walk.iter().map(|&edge| &model.edges[edge]).collect();
-            let word = edges.iter().map_while(|edge| self.input(&edge.event).ok()).collect();
-            let Some(run) = self.run(word)? else { continue };
-            let wrong = edges.iter().zip(&run.answers).position(|(edge, answer)| {
-                answer.is_refused || edge.output.as_ref().is_some_and(|output| *output != answer.output)
-            });
-            refutations.extend(wrong.map(|last| ModelRefutation {
-                inputs: edges[..=last].iter().map(|edge| edge.event.clone()).collect(),
-                expected: edges[last].output.clone().unwrap_or_else(|| "that it is possible".to_owned()),
-                seen: run.answers[last].output.clone(),
-            }));
+    /// Runs every possible word that is one input longer than the last time. Returns false if there are too many or none.
+    pub fn complete_tails(&mut self) -> Result<bool> {
+        let (longer, mut possible) = (self.one_longer(&self.longest_complete), Vec::new());
+        if longer.is_empty() || longer.len() > MOST_FOR_TAILS {
+            return Ok(false);
         }
-        Ok(())
+        for word in longer {
+            if self.run(&word, true)?.taken() == word.len() {
+                possible.push(word);
+            }
+        }
+        self.longest_complete = possible;
+        Ok(true)
     }
 
     /// Writes the runs as a log. A refused run gives two traces: one up to the refusal, and an impossible one.
     pub fn log(&self) -> Result<EventLog, InputError> {
-        let has_states = self.runs.iter().flat_map(|run| &run.answers).any(|answer| !answer.state.is_empty());
         let mut table = LogTable::with_columns(&[
             ("trace", ColumnRole::Case),
             ("label", ColumnRole::Label),
             ("event", ColumnRole::Event),
             ("output", ColumnRole::Output),
-            ("state", if has_states { ColumnRole::State } else { ColumnRole::Ignore }),
+            ("state", if self.sees_states() { ColumnRole::State } else { ColumnRole::Ignore }),
         ]);
-        for (number, run) in (1..).zip(&self.runs) {
-            let taken = run.answers.iter().take_while(|answer| !answer.is_refused).count();
-            let refused = (taken < run.answers.len()).then_some(("rejected", taken + 1));
-            for (label, length) in [("accepted", taken)].into_iter().chain(refused) {
+        for (number, (word, run)) in (1..).zip(&self.runs).filter(|(_, (_, run))| run.is_logged) {
+            let refused = (run.taken() < run.answers.len()).then_some(("rejected", run.answers.len()));
+            for (label, length) in [("accepted", run.taken())].into_iter().chain(refused) {
                 let name = format!("experiment {number}, {label}");
                 table.push(number, [&name, label, "", "", &run.start.join(", ")]);
-                for (&input, answer) in run.word.iter().zip(&run.answers).take(length) {
+                for (&input, answer) in word.iter().zip(&run.answers).take(length) {
                     let (input, state) = (&self.system.inputs()[input], answer.state.join(", "));
                     table.push(number, [&name, "", input, &answer.output, &state]);
                 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use itertools::Itertools;
 
-use super::{InputId, InputWord, Result, SystemResponse, SystemUnderLearning, swapped};
+use super::{InputId, InputWord, MooreForm, Result, SystemResponse, SystemUnderLearning, swapped};
 use crate::InputError;
 use crate::automata::State;
 use crate::automata::diagram::{DiagramEdge, StateDiagram};
@@ -12,7 +12,7 @@ use crate::shortest_path::shortest_path;
 use crate::traces::symbols::{Symbol, SymbolTable};
 
 /// The answer to an input for which a state has no edge. The machine then stays where it is.
-const REFUSED: &str = "refused";
+pub(super) const REFUSED: &str = "refused";
 
 #[derive(Clone, Debug, Default)]
 pub struct MealyMachine {
@@ -21,6 +21,8 @@ pub struct MealyMachine {
     pub(super) outputs: Vec<String>,
     /// For each state and input, the next state and the output.
     pub(super) moves: Vec<Vec<(usize, Symbol)>>,
+    /// It is there if the machine was read from a Moore machine or a DFA.
+    pub moore_form: Option<MooreForm>,
 }
 
 impl MealyMachine {
@@ -29,16 +31,20 @@ impl MealyMachine {
     }
 
     pub fn read(diagram: &StateDiagram) -> Result<Self, InputError> {
+        if let Some((form, mealy)) = MooreForm::to_mealy(diagram).filter(|(_, mealy)| !mealy.edges.is_empty())
+        {
+            return Ok(Self { moore_form: Some(form), ..Self::read(&mealy)? });
+        }
         let start = diagram.states.iter().positions(|state| state.is_initial).exactly_one();
-        let start = start.map_err(|_| InputError::new("a Mealy machine has exactly one start"))?;
+        let start = start.map_err(|_| InputError::new("a machine has exactly one start"))?;
         let inputs: BTreeSet<_> = diagram.edges.iter().map(|edge| edge.event.clone()).collect();
         let (inputs, mut outputs) = (Vec::from_iter(inputs), SymbolTable::default());
         let number = |state| swapped(state, 0, start);
         let mut moves = vec![vec![None; inputs.len()]; diagram.states.len()];
         for edge in &diagram.edges {
             let (event, from) = (&edge.event, &diagram.states[edge.from].name);
-            let lacks_output =
-                || format!("the edge {event:?} from {from} has no output; write its label as input/output");
+            let forms = "label each edge input/output, or each state name|output, or give a DFA's accepting states a double circle";
+            let lacks_output = || format!("the edge {event:?} from {from} has no output; {forms}");
             let output = edge.output.as_ref().ok_or_else(|| InputError::new(lacks_output()))?;
             let target = (number(edge.to), outputs.of(output));
             let input = inputs.partition_point(|name| name < event);
@@ -55,7 +61,7 @@ impl MealyMachine {
             row.into_iter().map(|known| known.unwrap_or((state, refused))).collect()
         };
         let moves = moves.into_iter().enumerate().map(complete).collect();
-        Ok(Self { moves, inputs, outputs: outputs.all() })
+        Ok(Self { moves, inputs, outputs: outputs.all(), moore_form: None })
     }
 
     pub fn states(&self) -> usize {

@@ -12,6 +12,8 @@ mod lsharp;
 mod lstar;
 mod mealy;
 mod membership;
+mod model_tests;
+mod moore;
 mod observation_tree;
 
 use strum::{Display, EnumString, VariantNames};
@@ -21,6 +23,7 @@ use membership::MembershipOracle;
 pub use equivalence::EquivalenceOracle;
 pub use filters::QueryFilters;
 pub use mealy::{MealyMachine, SimulatedSystem};
+pub use moore::MooreForm;
 
 /// The index of one of a system's inputs.
 pub type InputId = usize;

@@ -10,6 +10,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
+use crate::traces::symbols::Symbol;
 use crate::{InputError, Result};
 use columns::{assign, short_name};
 use dates::to_half_width;
@@ -20,14 +21,15 @@ pub use table::LogTable;
 
 pub(crate) struct LogCase {
     pub name: String,
-    /// A first row without an event, which holds the state at the start.
-    pub start: Option<usize>,
+    /// The rows without an event that are the first of the case or of an object. Each holds the state at the start.
+    pub starts: Vec<usize>,
     pub rows: Vec<usize>,
 }
 
 pub struct EventLog {
     pub(crate) table: LogTable,
     roles: Vec<ColumnRole>,
+    pub(crate) object_column: Option<usize>,
     pub(crate) cases: Vec<LogCase>,
     /// How many rows were left out because they name no event.
     pub skipped: usize,
@@ -40,8 +42,9 @@ impl EventLog {
         if table.len() == 0 {
             return Err(InputError::new("it holds no events"));
         }
-        let mut log =
-            Self { roles: assign(&table, choices)?, table, cases: Vec::new(), skipped: 0, reordered: 0 };
+        let roles = assign(&table, choices)?;
+        let object_column = roles.iter().position(|&role| role == ColumnRole::Object);
+        let mut log = Self { roles, object_column, table, cases: Vec::new(), skipped: 0, reordered: 0 };
         let mut cases = log.gather()?;
         if !log.columns(ColumnRole::Time).is_empty() {
             cases = ordering::by_time(&log, &cases, dates)?;
@@ -50,11 +53,13 @@ impl EventLog {
         let (names, events) = (log.columns(ColumnRole::Case), log.columns(ColumnRole::Event));
         for mut rows in cases {
             let (name, count) = (log.joined(&names, rows[0]), rows.len());
-            let start = Some(rows[0]).filter(|&row| log.is_blank(&events, row));
+            let firsts = rows.iter().copied().unique_by(|&row| log.object(row));
+            let firsts = firsts.take(if log.object_column.is_some() { count } else { 1 });
+            let starts = firsts.filter(|&row| log.is_blank(&events, row)).collect_vec();
             rows.retain(|&row| !log.is_blank(&events, row));
-            log.skipped += count - rows.len() - usize::from(start.is_some());
+            log.skipped += count - rows.len() - starts.len();
             let name = if name.is_empty() { "1".to_owned() } else { name };
-            log.cases.push(LogCase { name, start, rows });
+            log.cases.push(LogCase { name, starts, rows });
         }
         Ok(log)
     }
@@ -75,6 +80,11 @@ impl EventLog {
 
     pub(crate) fn name(&self, column: usize) -> &str {
         short_name(&self.table.columns[column].name)
+    }
+
+    /// What the row's event was called on. It is blank if the log does not say.
+    pub(crate) fn object(&self, row: usize) -> Symbol {
+        self.object_column.map_or(Symbol::BLANK, |column| self.table.columns[column].cell(row))
     }
 
     pub(crate) fn is_blank(&self, columns: &[usize], row: usize) -> bool {

@@ -19,7 +19,7 @@ pub(crate) struct LogColumn {
 #[derive(Default)]
 pub struct LogTable {
     pub(crate) columns: Vec<LogColumn>,
-    symbols: SymbolTable,
+    pub(crate) symbols: SymbolTable,
     indices: FxHashMap<String, usize>,
     /// The line of the file that each row came from.
     lines: Vec<u32>,

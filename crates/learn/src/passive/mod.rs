@@ -122,6 +122,11 @@ impl PassiveAlgorithm {
         self == Self::GkTails
     }
 
+    /// Whether it compares all that follows two states, and so is misled by a trace that shows only a part of that.
+    pub fn compares_tails(self) -> bool {
+        matches!(self, Self::KTails | Self::CookWolf | Self::SkStrings | Self::GkTails)
+    }
+
     /// What the user should know of this method on these traces.
     pub fn caveat(self, sample: &TraceSample<'_>) -> Option<String> {
         let has = |test: &dyn Fn(&AbstractTrace) -> bool| sample.traces.iter().any(|trace| test(trace));

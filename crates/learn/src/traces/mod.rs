@@ -87,10 +87,14 @@ impl TraceCorpus {
 
     /// Says by its label whether the system has the trace, and `None` for `?`. A trace labelled `failed` did happen.
     pub fn is_possible(&self, trace: &AbstractTrace) -> Option<bool> {
-        let is = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(self.label(trace)));
-        let denials = ["0", "-", "false", "no", "reject", "rejected", "negative", "invalid", "impossible"];
-        (!is(&["?"])).then(|| !is(&denials))
+        Some(self.label(trace)).filter(|&label| label != "?").map(|label| !is_denial(label))
     }
+}
+
+/// Whether a label says that its trace is impossible.
+pub(crate) fn is_denial(label: &str) -> bool {
+    let denials = ["0", "-", "false", "no", "reject", "rejected", "negative", "invalid", "impossible"];
+    denials.iter().any(|word| word.eq_ignore_ascii_case(label))
 }
 
 impl<'c> TraceSample<'c> {

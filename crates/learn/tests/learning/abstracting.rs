@@ -41,16 +41,73 @@ fn an_abstraction_without_its_column_says_which_it_needs() {
 }
 
 #[test]
-fn a_role_is_the_references_that_an_object_holds_and_that_hold_it() {
-    let text = "case,object,event,ref.next\nb,b,new,null\na,a,link,b\nb,b,visit,null\nb,b,link,c\na,a,unlink,null\nb,b,free,null\n";
+fn each_object_has_its_own_trace() {
+    let text =
+        "case,object,event,size\n1,a,,0\n1,a,Push,1\n1,a,Push,2\n1,b,,0\n1,b,Push,1\n1,a,Pop,1\n1,b,Pop,0\n";
+    let corpus = recipe(&[]).apply(&[log("csv", text, &["state=size"]).unwrap()]).unwrap();
+    assert_eq!(corpus.traces.iter().map(|trace| &trace.name).collect::<Vec<_>>(), ["1 (a)", "1 (b)"]);
+    assert_eq!(
+        edges(&learn(Equivalence, &corpus), &corpus),
+        ["size=0 -Push-> size=1", "size=1 -Pop-> size=0", "size=1 -Push-> size=2", "size=2 -Pop-> size=1"]
+    );
+}
+
+#[test]
+fn an_impossible_case_is_so_only_for_the_object_of_its_last_event() {
+    let corpus = corpus("case,object,event,label\n1,a,Push,\n1,b,Pop,rejected\n", &recipe(&[]));
+    assert_eq!(
+        corpus.traces.iter().map(|trace| corpus.is_possible(trace)).collect::<Vec<_>>(),
+        [None, Some(false)]
+    );
+}
+
+#[test]
+fn the_role_of_an_object_also_changes_by_the_events_of_those_that_hold_it() {
+    let text = "case,object,event,ref.next,ref.prev\n1,n1,new,,\n1,n2,new,,\n1,n1,link,n2,\n1,n2,link,,n1\n1,n1,unlink,,\n1,n2,unlink,,\n";
     let corpus = corpus(text, &recipe(&["roles"]));
-    let edges = edges(&learn(Equivalence, &corpus), &corpus);
-    for edge in [
-        "alone -visit-> is a next",
-        "is a next -link-> has next, is a next",
-        "has next, is a next -free-> garbage",
-    ] {
-        assert!(edges.contains(&edge.to_owned()), "{edges:?}");
+    assert_eq!(
+        edges(&learn(Equivalence, &corpus), &corpus),
+        [
+            "alone -link-> has next",
+            "alone -link-> is a next",
+            "has next -link-> has next, is a prev",
+            "has next, is a prev -unlink-> is a prev",
+            "has prev -unlink-> garbage",
+            "has prev, is a next -unlink-> has prev",
+            "is a next -link-> has prev, is a next",
+            "is a prev -unlink-> garbage",
+            "start -new-> alone",
+        ]
+    );
+}
+
+/// The server of "Mining specifications", with two connections. Reading returns a count, which may equal a descriptor.
+const SERVER: &str = "case,event,fd,result
+1,socket,,7\n1,bind,7,\n1,accept,7,8\n1,accept,7,9\n1,read,8,COUNT\n1,read,9,\n1,write,8,\n1,close,8,\n1,write,9,\n1,close,9,\n1,close,7,\n";
+
+#[test]
+fn dependencies_separate_the_two_connections_of_a_server() {
+    let scenarios = |count: &str, relation: &[&str]| {
+        spelled(&corpus(
+            &SERVER.replace("COUNT", count),
+            &recipe(&[&["depends:accept", "calls"], relation].concat()),
+        ))
+    };
+    let wanted = [8, 9].map(|fd| format!("socket bind(7) accept(7) read({fd}) write({fd}) close({fd})"));
+    assert_eq!(scenarios("", &[]), wanted);
+    assert_ne!(scenarios("9", &[]), wanted);
+    assert_eq!(scenarios("9", &["defines:socket.return,bind.fd,accept.result,close.fd"]), wanted);
+    assert_eq!(scenarios("", &["uses:accept.fd,close.fd"])[0], "bind(7) accept(7)");
+}
+
+#[test]
+fn a_misspelt_define_use_relation_is_refused() {
+    for (relation, said) in
+        [("defines:bind.so", "it may have fd, return"), ("uses:acept.fd", "no event is named")]
+    {
+        let (_, error) =
+            recipe(&["depends:accept", relation]).apply(&[log("csv", SERVER, &[]).unwrap()]).err().unwrap();
+        assert!(error.message.contains(said), "{error}");
     }
 }
 
@@ -74,7 +131,7 @@ fn each_abstraction_of_events_renames_or_drops_them() {
     assert_eq!(events(&["drop:[wlr]", "outputs"]), ["socket / 7 accept / 8 accept / 9"]);
     assert_eq!(
         events(&["depends:read|write", "standardise"]),
-        ["socket accept(x1) accept(x1) read(x3) close(x3)", "socket accept(x1) write(x2) close(x2)"]
+        ["socket accept(x1) read(x2) close(x2)", "socket accept(x1) write(x2) close(x2)"]
     );
     assert_eq!(events(&["depends:read:1"]), ["accept read close"]);
     assert_eq!(

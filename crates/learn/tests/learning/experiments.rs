@@ -1,6 +1,6 @@
 use statewalk_learn::abstraction::AbstractionSettings;
-use statewalk_learn::active::feedback::{ExperimentRunner, FeedbackMethod};
-use statewalk_learn::active::laws::discover;
+use statewalk_learn::active::feedback::{ExperimentRunner, ModelTests};
+use statewalk_learn::active::laws::{discover, generalise};
 use statewalk_learn::active::{MealyMachine, SimulatedSystem};
 use statewalk_learn::passive::PassiveAlgorithm::{Equivalence, MethodsAsStates, Rpni};
 use statewalk_learn::{EventLog, TraceCorpus};
@@ -12,36 +12,43 @@ fn corpus(logs: &[EventLog]) -> TraceCorpus {
     AbstractionSettings { has_prefixes: true, ..AbstractionSettings::default() }.apply(logs).unwrap()
 }
 
-#[test]
-fn the_frontier_moves_as_often_as_it_is_told_and_orig_states_only_once() {
+fn explored(shows_state: bool, seeds: &[Vec<usize>], moves: usize) -> TraceCorpus {
     let target = stack();
-    let explored = |seeds: &[Vec<usize>], feedback, moves| {
-        let mut system = SimulatedSystem::new(&target, true);
-        let mut laboratory = ExperimentRunner::new(&mut system);
-        laboratory.explore(seeds, feedback, moves).unwrap();
-        corpus(&[laboratory.log().unwrap()])
-    };
-    let whole = explored(&[], FeedbackMethod::Frontier, 4);
-    assert_is_the_stack(&learn(Equivalence, &whole), &whole, Equivalence);
-    assert_eq!(learn(Equivalence, &explored(&[], FeedbackMethod::Frontier, 2)).automaton.states(), 3);
-    let narrow = explored(&[vec![1, 0]], FeedbackMethod::OrigStates, 9);
-    assert_eq!(
-        (learn(Equivalence, &narrow).automaton.states(), narrow.alphabet),
-        (3, vec!["Pop".to_owned(), "Push".to_owned()])
-    );
+    let mut system = SimulatedSystem::new(&target, shows_state);
+    let mut runner = ExperimentRunner::new(&mut system);
+    runner.explore(seeds, moves).unwrap();
+    corpus(&[runner.log().unwrap()])
 }
 
 #[test]
-fn tests_from_a_model_refute_it_and_the_next_model_passes_them() {
-    let (target, mut refuted) = (stack(), Vec::new());
-    let mut system = SimulatedSystem::new(&target, false);
-    let (mut laboratory, given) =
-        (ExperimentRunner::new(&mut system), || log("", "Push Push Top Pop Pop", &[]).unwrap());
-    let first = corpus(&[given()]);
-    laboratory.test(&learn(Rpni, &first).automaton.diagram(&first), &mut refuted).unwrap();
-    assert_eq!((refuted[0].inputs.join(" "), refuted[0].seen.as_str()), ("Pop".to_owned(), "refused"));
-    let second = corpus(&[given(), laboratory.log().unwrap()]);
-    assert!(!learn(Rpni, &second).automaton.accepts(&crate::examples::word(&second, "Pop")));
+fn the_frontier_moves_as_often_as_it_is_told_and_tries_every_input() {
+    let whole = explored(true, &[], 4);
+    assert_is_the_stack(&learn(Equivalence, &whole), &whole, Equivalence);
+    assert_eq!(learn(Equivalence, &explored(true, &[], 2)).automaton.states(), 3);
+    let around_seed = explored(true, &[vec![1, 1, 1]], 1);
+    assert_is_the_stack(&learn(Equivalence, &around_seed), &around_seed, Equivalence);
+}
+
+#[test]
+fn the_frontier_reaches_the_full_stack_though_no_state_can_be_seen() {
+    let hidden = explored(false, &[], 8);
+    assert_is_the_stack(&learn(Rpni, &hidden), &hidden, Rpni);
+}
+
+#[test]
+fn a_test_refutes_a_model_that_allows_too_much_or_too_little_and_none_refutes_the_right_one() {
+    let refutation = |corpus: &TraceCorpus, algorithm| {
+        let target = stack();
+        let mut system = SimulatedSystem::new(&target, false);
+        let tests = ModelTests { repeats: 8, walks: 5, seed: 1, are_logged: true };
+        let model = learn(algorithm, corpus).automaton.diagram(corpus);
+        let found = tests.refute(&model, &[1], &[], &mut ExperimentRunner::new(&mut system)).unwrap();
+        found.map(|test| (test.inputs.join(" "), test.seen))
+    };
+    let given = |events| corpus(&[log("", events, &[]).unwrap()]);
+    assert_eq!(refutation(&given("Push Push"), Rpni), Some(("Push Push Push Push".into(), "refused".into())));
+    assert_eq!(refutation(&given("Push Pop"), MethodsAsStates), Some(("Push Push".into(), "ok".into())));
+    assert_eq!(refutation(&explored(true, &[], 4), Equivalence), None);
 }
 
 #[test]
@@ -99,4 +106,33 @@ fn a_law_that_nearly_always_holds_comes_with_the_path_that_breaks_it() {
         "{laws:?}"
     );
     assert!(laws.iter().any(|law| law.starts_with("bold grow = grow bold")), "{laws:?}");
+}
+
+/// Holds up to two values. With `is_faulty`, a 6 on top of a 5 reads as 5.
+fn stack_of_values(is_faulty: bool) -> MealyMachine {
+    let stacks = ["", "5", "6", "55", "56", "65", "66"];
+    machine(stacks.len(), &["Push(5)", "Push(6)", "Pop", "Top"], |state, input| {
+        let now = stacks[state];
+        let (next, output) = match (input, now.len()) {
+            (0 | 1, 2) | (2 | 3, 0) => (now.to_owned(), "refused"),
+            (0 | 1, _) => (format!("{now}{}", input + 5), "ok"),
+            (2, size) => (now[..size - 1].to_owned(), "ok"),
+            (_, size) => (now.to_owned(), if is_faulty && now == "56" { "5" } else { &now[size - 1..] }),
+        };
+        (stacks.iter().position(|stack| *stack == next).unwrap(), output.to_owned())
+    })
+}
+
+#[test]
+fn a_law_says_what_an_observer_returns_and_has_a_variable_only_if_every_argument_keeps_it() {
+    let general = |is_faulty| {
+        let target = stack_of_values(is_faulty);
+        let (laws, _) = discover(&mut SimulatedSystem::new(&target, true));
+        let kept = generalise(&laws, &target.inputs)
+            .into_iter()
+            .filter(|law| law.instances.iter().all(|&index| laws[index].broken == 0));
+        kept.map(|law| law.text).collect::<Vec<_>>()
+    };
+    assert_eq!(general(false), ["Push(x); Pop = nothing", "Push(x).Top() = x"]);
+    assert_eq!(general(true), ["Push(x); Pop = nothing"]);
 }

@@ -40,7 +40,7 @@ pub struct LogOptions {
     #[arg(long)]
     pub prefixes: bool,
     /// Of states: whole, hash, slice:COLUMN,..., observers, branches, roles. Of events: signature, calls, outputs,
-    /// filter:REGEX, drop:REGEX, depends:REGEX[:N], standardise, origins
+    /// filter:REGEX, drop:REGEX, depends:REGEX[:N], defines:EVENT.COLUMN,..., uses:EVENT.COLUMN,..., standardise, origins
     #[arg(long = "abstract", value_name = "HOW")]
     pub abstractions: Vec<Abstraction>,
 }

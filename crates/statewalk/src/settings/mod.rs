@@ -32,3 +32,9 @@ pub(crate) fn flag_defaults<T: clap::Args>() -> T {
     let command = T::augment_args(clap::Command::new("defaults")).ignore_errors(true);
     T::from_arg_matches(&command.get_matches_from(["defaults"])).expect("every field has a default")
 }
+
+pub(crate) fn parse_share(text: &str) -> Result<f64, &'static str> {
+    let value =
+        text.strip_suffix('%').map_or(text.parse(), |percent| percent.parse().map(|own: f64| own / 100.0));
+    value.ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("write a share from 0 to 1, or one like 20%")
+}

@@ -9,6 +9,7 @@ use statewalk_testkit::StaticSite;
 use crate::program::{PAGES, ProgramOutput, TestWorkspace, page, texts};
 
 const STACK: &str = concat!("python3 ", env!("CARGO_MANIFEST_DIR"), "/tests/programs/stack.py");
+const SIZED_STACK: &str = concat!("python3 ", env!("CARGO_MANIFEST_DIR"), "/tests/programs/stack.py sized");
 const ORDERS: &str = "order,activity,time\n\
     1,place,2031-03-01 09:00\n2,place,2031-03-01 09:05\n1,ship,2031-03-14 10:00\n2,cancel,2031-03-02 08:00\n\
     1,pay,2031-03-02 09:00\n3,place,2031-03-03 11:00\n3,pay,2031-03-03 11:30\n3,ship,2031-03-15 07:00\n";
@@ -24,9 +25,9 @@ fn size(answer: &Value) -> (u64, u64) {
     (answer["states"].as_u64().unwrap(), answer["transitions"].as_u64().unwrap())
 }
 
-fn on_stack(workspace: &TestWorkspace, flags: &[&str]) -> Value {
-    let inputs = ["--input=Push", "--input=Pop", "--input=Top"];
-    learn(workspace, &[&["--active", STACK, "--stdio", "--reset-line", "reset"], &inputs[..], flags].concat())
+fn on_stack(workspace: &TestWorkspace, stack: &str, pushes: &[&str], flags: &[&str]) -> Value {
+    let inputs: Vec<_> = pushes.iter().chain(&["Pop", "Top"]).flat_map(|input| ["--input", input]).collect();
+    learn(workspace, &[&["--active", stack, "--stdio", "--reset-line", "reset"], &inputs[..], flags].concat())
         .json(0)
 }
 
@@ -128,10 +129,72 @@ fn a_machine_in_a_file_is_learned_by_each_learner_with_each_oracle() {
 #[test]
 fn a_command_is_learned_over_its_standard_input_and_output() {
     let workspace = TestWorkspace::new();
-    assert_eq!(size(&on_stack(&workspace, &[])), (4, 12));
-    assert_eq!(size(&on_stack(&workspace, &["--algorithm", "equivalence"])), (4, 9));
-    let laws = on_stack(&workspace, &["--algorithm", "laws"]);
+    assert_eq!(size(&on_stack(&workspace, SIZED_STACK, &["Push"], &[])), (4, 12));
+    assert_eq!(size(&on_stack(&workspace, SIZED_STACK, &["Push"], &["--algorithm", "equivalence"])), (4, 9));
+    let laws = on_stack(&workspace, SIZED_STACK, &["Push"], &["--algorithm", "laws"]);
     assert!(texts(&laws["laws"], "law").contains(&"Push; Pop = nothing"), "{laws:#}");
+}
+
+#[test]
+fn feedback_finds_the_full_stack_though_it_shows_no_state() {
+    let workspace = TestWorkspace::new();
+    for algorithm in ["rpni", "edsm", "k-tails"] {
+        for feedback in ["model-tests", "frontier"] {
+            let answer = on_stack(
+                &workspace,
+                STACK,
+                &["Push(5)"],
+                &["--algorithm", algorithm, "--feedback", feedback],
+            );
+            assert_eq!(
+                (size(&answer), &answer["complete"]),
+                ((4, 9), &json!(true)),
+                "{algorithm}, {feedback}"
+            );
+            assert_eq!(answer["refuted"] == json!([]), feedback == "frontier", "{algorithm}, {feedback}");
+        }
+    }
+}
+
+#[test]
+fn a_model_that_more_traces_cannot_correct_gives_status_1() {
+    let flags = ["--input=Push", "--input=Pop", "--algorithm=methods-as-states", "--feedback=model-tests"];
+    let answer =
+        learn(&TestWorkspace::new(), &[&["--active", STACK, "--stdio"], &flags[..]].concat()).json(1);
+    assert_eq!((&answer["complete"], &answer["still_refuted"]["seen"]), (&json!(false), &json!("!refused")));
+}
+
+#[test]
+fn every_input_is_tried_from_each_state_of_a_given_trace() {
+    let workspace = TestWorkspace::new();
+    workspace.write("seed.csv", "case,event\n1,Push\n1,Push\n1,Push\n");
+    let flags = ["seed.csv", "--algorithm=equivalence", "--feedback=orig-states"];
+    let answer = on_stack(&workspace, SIZED_STACK, &[], &flags);
+    assert_eq!((size(&answer), &answer["unusual"]), ((4, 9), &json!([])));
+}
+
+#[test]
+fn laws_say_what_an_observer_returns_for_any_argument() {
+    let answer = on_stack(&TestWorkspace::new(), STACK, &["Push(5)", "Push(6)"], &["--algorithm=laws"]);
+    let laws = texts(&answer["laws"], "law");
+    for law in ["Push(6).Top() = 6", "Push(x).Top() = x", "Push(x); Pop = nothing"] {
+        assert!(laws.contains(&law), "{law} is not in {laws:#?}");
+    }
+}
+
+#[test]
+fn a_moore_machine_and_a_dfa_are_learned_and_written_as_such() {
+    let workspace = TestWorkspace::new();
+    let edges = "__start0 -> a  a -> b [label=tick]  b -> c [label=tick]  c -> b [label=tick]";
+    for (states, mark) in [
+        (r#"a [label="a|even"] b [label="b|odd"] c [label="c|even"]"#, "odd"),
+        ("a [shape=doublecircle] b c [shape=doublecircle]", "doublecircle"),
+    ] {
+        workspace.write("given.dot", format!("digraph {{ {states} {edges} }}"));
+        assert_eq!(size(&learn(&workspace, &["--active", "given.dot", "--out", "own.dot"]).json(0)), (2, 2));
+        assert!(workspace.read("own.dot").contains(mark), "{}", workspace.read("own.dot"));
+        assert_eq!(size(&learn(&workspace, &["--active", "own.dot"]).json(0)), (2, 2));
+    }
 }
 
 #[test]

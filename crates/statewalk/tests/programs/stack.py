@@ -1,9 +1,18 @@
-"""A stack of up to three elements that answers each call with its outcome and, after a tab, its size."""
+"""The stack of three in Figure 2 of Ali, Bogdanov and Walkinshaw. With an argument, it shows its size after a tab."""
 import sys
 
-size = 0
+stack = []
 for line in sys.stdin:
-    after = {"Push": size + 1, "Pop": size - 1, "Top": size or -1, "reset": 0}[line.strip()]
-    fits = 0 <= after <= 3
-    size = after if fits else size
-    print("ok" if fits else "!refused", size, sep="\t", flush=True)
+    call, _, element = line.strip().rstrip(")").partition("(")
+    answer = "ok"
+    if call == "reset":
+        stack.clear()
+    elif len(stack) == (3 if call == "Push" else 0):
+        answer = "!refused"
+    elif call == "Push":
+        stack.append(element)
+    elif call == "Pop":
+        stack.pop()
+    else:
+        answer = stack[-1] or "ok"
+    print(answer, *([len(stack)] if sys.argv[1:] else []), sep="\t", flush=True)

@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use itertools::Itertools;
 use serde::Serialize;
 use statewalk_learn::active::{
-    ActiveAlgorithm, ActiveSettings, EquivalenceOracle, IoTrace, LearningOutcome, MealyMachine, QueryFilters,
-    StopReason,
+    ActiveAlgorithm, ActiveSettings, EquivalenceOracle, IoTrace, LearningOutcome, MealyMachine, MooreForm,
+    QueryFilters, StopReason,
 };
 use statewalk_ui::text::count;
 
@@ -71,9 +71,14 @@ pub fn learn(
         let max_states = experiments.max_states.unwrap_or(usual_limit);
         let oracle = oracle(settings, kind)?;
         let filters = filters(experiments, system.inputs())?;
-        Ok(statewalk_learn::active::learn(system, ActiveSettings { algorithm, oracle, filters, max_states }))
+        let form =
+            if let LearnedSystemKind::File(machine) = kind { machine.moore_form.clone() } else { None };
+        Ok((
+            statewalk_learn::active::learn(system, ActiveSettings { algorithm, oracle, filters, max_states }),
+            form,
+        ))
     });
-    let LearningOutcome { machine, stop, queries, steps, rounds } = learned?;
+    let (LearningOutcome { machine, stop, queries, steps, rounds }, form) = learned?;
     let pairs =
         |all: &IoTrace| all.iter().cloned().map(|(input, output)| InputAndOutput { input, output }).collect();
     let outcome = match &stop {
@@ -85,7 +90,10 @@ pub fn learn(
         }
         _ => ActiveLearningOutcome::Hypothesis {
             complete: stop.is_none(),
-            machine: machine.as_ref().map(|machine| write_machine(machine, settings)).transpose()?,
+            machine: machine
+                .as_ref()
+                .map(|machine| write_machine(machine, form.as_ref(), settings))
+                .transpose()?,
         },
     };
     let found_fault = matches!(stop, Some(StopReason::Nondeterministic(..)));
@@ -104,13 +112,19 @@ pub fn learn(
     Ok(OperationResult { value, found_fault, error })
 }
 
-fn write_machine(machine: &MealyMachine, settings: &LearnSettings) -> Result<LearnedMachine> {
-    let diagram = machine.diagram();
+/// A Moore machine or a DFA is written as one.
+fn write_machine(
+    machine: &MealyMachine,
+    form: Option<&MooreForm>,
+    settings: &LearnSettings,
+) -> Result<LearnedMachine> {
+    let mealy = machine.diagram();
+    let diagram = form.map_or_else(|| mealy.clone(), |form| form.restore(&mealy));
     let out = match settings.experiments.iots.as_deref() {
         None | Some("") => write_model(&diagram, settings)?,
-        Some(separator) => write_model(&diagram.with_single_messages(separator), settings)?,
+        Some(separator) => write_model(&mealy.with_single_messages(separator), settings)?,
     };
-    let (states, transitions) = (machine.states(), diagram.edges.len());
+    let (states, transitions) = (diagram.states.len(), diagram.edges.len());
     Ok(LearnedMachine { states, transitions, inputs: machine.inputs.clone(), out })
 }
 

@@ -3,10 +3,9 @@
 use std::fmt::{self, Display, Formatter};
 use std::time::{Duration, Instant};
 
-use itertools::Itertools;
 use serde::Serialize;
 use statewalk_inquiry::LawExperiments;
-use statewalk_learn::active::laws::{LawViolation, TestedLaw, discover, try_all};
+use statewalk_learn::active::laws::{GeneralLaw, LawViolation, TestedLaw, discover, generalise, try_all};
 use statewalk_learn::active::{InputId, StopReason, SystemUnderLearning};
 use statewalk_model::criteria::AppModel;
 use statewalk_store::RunFolder;
@@ -68,7 +67,8 @@ pub fn learn(settings: &LearnSettings, context: &Context) -> Result<OperationRes
     let mut result = match (&settings.traces[..], is_app(settings)) {
         ([], false) => with_system(settings, Vec::new(), context, |system, _| {
             let (laws, stop) = discover(system);
-            Ok(describe(laws, stop, system.inputs(), &|input| vec![system.inputs()[input].clone()]))
+            let general = generalise(&laws, system.inputs());
+            Ok(describe(laws, general, stop, system.inputs(), &|input| vec![system.inputs()[input].clone()]))
         }),
         ([] | [_], true) if settings.traces.iter().all(|run| run.is_dir()) => of_app(settings, context),
         _ => Err(usage!("laws are found by experiment: give one run's folder, or --active TARGET")),
@@ -115,21 +115,18 @@ fn of_app(settings: &LearnSettings, context: &Context) -> Result<OperationResult
         let (mut experiments, conjectures) = LawExperiments::new(session, &app_model, may_begin);
         context.progress(Progress::Starting);
         let (laws, stop) = try_all(&mut experiments, conjectures);
-        Ok(describe(laws, stop, experiments.inputs(), &|input| experiments.steps(input)))
+        Ok(describe(laws, Vec::new(), stop, experiments.inputs(), &|input| experiments.steps(input)))
     })
 }
 
 /// `names` has the name of each input, and `steps` gives the steps that it stands for.
 fn describe(
     laws: Vec<TestedLaw>,
+    general: Vec<GeneralLaw>,
     stop: Option<StopReason>,
     names: &[String],
     steps: &dyn Fn(InputId) -> Vec<String>,
 ) -> OperationResult<LawsResult> {
-    let side = |word: &[InputId]| match word {
-        [] => "nothing".to_owned(),
-        _ => word.iter().map(|&input| names[input].as_str()).join("; "),
-    };
     let path = |word: &[InputId]| word.iter().flat_map(|&input| steps(input)).collect();
     let counterexample = |breach: LawViolation| LawCounterexample {
         is_prefix: breach.path.starts_with(&breach.other_path),
@@ -138,12 +135,22 @@ fn describe(
         other_steps: path(&breach.other_path),
         expected: breach.expected,
     };
-    let tested = |TestedLaw { conjecture, held, broken, violation }| {
-        let law = format!("{} = {}", side(&conjecture.left), side(&conjecture.right));
-        let breach = violation.map(counterexample);
-        LawSummary { law, held, broken, expected: conjecture.is_expected, breach }
+    let summary = |law: String, instances: &[usize]| {
+        let instances = || instances.iter().map(|&index| &laws[index]);
+        let (held, broken) =
+            (instances().map(|each| each.held).sum(), instances().map(|each| each.broken).sum());
+        let breach = instances().find_map(|each| each.violation.clone()).map(counterexample);
+        LawSummary {
+            law,
+            held,
+            broken,
+            expected: instances().any(|each| each.conjecture.is_expected),
+            breach,
+        }
     };
-    let laws: Vec<_> = laws.into_iter().map(tested).collect();
+    let general = general.into_iter().map(|law| summary(law.text, &law.instances));
+    let tested = laws.iter().enumerate().map(|(index, law)| summary(law.conjecture.text(names), &[index]));
+    let laws: Vec<_> = general.chain(tested).collect();
     let is_out_of_time = matches!(stop, Some(StopReason::Timeout));
     OperationResult {
         found_fault: laws.iter().any(|law| law.broken > 0 && law.expected),

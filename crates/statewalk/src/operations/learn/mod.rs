@@ -2,6 +2,7 @@
 
 mod active;
 mod discoveries;
+mod feedback;
 mod laws;
 mod passive;
 mod passive_result;
@@ -53,6 +54,9 @@ pub fn learn(settings: &LearnSettings, context: &Context) -> Result<OperationRes
         _ => LearningAlgorithm::Passive(KTails),
     };
     match settings.algorithm.unwrap_or(usual) {
+        LearningAlgorithm::Passive(algorithm) if is_active => {
+            Ok(feedback::learn(settings, algorithm, context)?.map(LearnResult::Passive))
+        }
         LearningAlgorithm::Passive(algorithm) => {
             Ok(LearnResult::Passive(passive::learn(settings, algorithm, context)?).into())
         }

@@ -1,11 +1,9 @@
-//! Learns a model from traces, with or without feedback from a running system.
+//! Learns a model from traces.
 
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use statewalk_learn::abstraction::AbstractionSettings;
-use statewalk_learn::active::StopReason;
-use statewalk_learn::active::feedback::{ExperimentRunner, FeedbackMethod};
 use statewalk_learn::passive::fitness::{ModelFitness, held_out};
 use statewalk_learn::passive::{LearnedModel, PassiveAlgorithm, PassiveLearner, PassiveSettings};
 use statewalk_learn::{
@@ -14,7 +12,6 @@ use statewalk_learn::{
 use statewalk_ui::text::one_line;
 
 use super::discoveries::ask_for_labels;
-use super::system::{stop_error, with_system};
 use super::{
     FeedbackSummary, LearnSettings, LearnerDiscoveries, LogSummary, PassiveLearningResult,
     TraceLearningSettings, write_model,
@@ -23,26 +20,26 @@ use crate::files::logs;
 use crate::operations::TextOutput;
 use crate::{Context, Error, Result};
 
-/// How many times a model may be refuted and learned again.
-const MOST_ROUNDS: usize = 10;
-const FRONTIER_MOVES: u8 = 8;
-
 /// The logs that have been read, and the learner that makes a model of them.
-struct LearningPipeline<'s> {
-    settings: &'s LearnSettings,
-    context: &'s Context,
-    learner: PassiveLearner,
-    /// First come the logs to learn from, then those to test on, and last the log of any experiments.
-    logs: Vec<EventLog>,
+pub struct LearningPipeline<'s> {
+    pub settings: &'s LearnSettings,
+    pub context: &'s Context,
+    pub learner: PassiveLearner,
+    /// First come the logs to learn from, and then those to test on. With feedback, there is only that of the experiments.
+    pub logs: Vec<EventLog>,
     read: Vec<LogSummary>,
 }
 
-fn input_error(fault: InputError) -> Error {
+pub fn input_error(fault: InputError) -> Error {
     Error::usage(fault.message)
 }
 
 impl<'s> LearningPipeline<'s> {
-    fn new(settings: &'s LearnSettings, algorithm: PassiveAlgorithm, context: &'s Context) -> Result<Self> {
+    pub fn new(
+        settings: &'s LearnSettings,
+        algorithm: PassiveAlgorithm,
+        context: &'s Context,
+    ) -> Result<Self> {
         let (mut logs, mut read) = (Vec::new(), Vec::new());
         for path in settings.traces.iter().chain(&settings.passive.test_traces) {
             context.stop_if_cancelled()?;
@@ -57,10 +54,11 @@ impl<'s> LearningPipeline<'s> {
     }
 
     fn path(&self, log: usize) -> Option<&PathBuf> {
-        self.settings.traces.iter().chain(&self.settings.passive.test_traces).nth(log)
+        let paths = self.settings.traces.iter().chain(&self.settings.passive.test_traces);
+        paths.filter(|_| self.settings.experiments.active.is_none()).nth(log)
     }
 
-    fn corpus(&self) -> Result<TraceCorpus> {
+    pub fn corpus(&self) -> Result<TraceCorpus> {
         let LearnSettings { traces, logs, experiments, .. } = self.settings;
         let has_prefixes =
             logs.prefixes || experiments.active.is_some() || traces.iter().any(|path| path.is_dir());
@@ -87,7 +85,7 @@ impl<'s> LearningPipeline<'s> {
         }
     }
 
-    fn learn(&self, corpus: &TraceCorpus) -> Result<(LearnedModel, Option<ModelFitness>)> {
+    pub fn learn(&self, corpus: &TraceCorpus) -> Result<(LearnedModel, Option<ModelFitness>)> {
         let ((own, tests), learner, seed) = (self.split(corpus), &self.learner, self.settings.seed);
         let holds_out = tests.traces.is_empty() && self.settings.experiments.active.is_none();
         let share = if holds_out { self.settings.passive.hold_out } else { 0.0 };
@@ -102,7 +100,7 @@ impl<'s> LearningPipeline<'s> {
     }
 
     /// Learns the model, and writes it.
-    fn finish(
+    pub fn finish(
         &self,
         corpus: &TraceCorpus,
         feedback: Option<FeedbackSummary>,
@@ -143,9 +141,6 @@ pub fn learn(
     algorithm: PassiveAlgorithm,
     context: &Context,
 ) -> Result<PassiveLearningResult> {
-    if settings.experiments.active.is_some() {
-        return learn_with_feedback(LearningPipeline::new(settings, algorithm, context)?);
-    }
     if settings.passive.ask && algorithm != PassiveAlgorithm::MarkovClusters {
         return Err(usage!("--ask goes with --algorithm markov-clusters"));
     }
@@ -172,47 +167,4 @@ pub fn draw(settings: &LearnSettings, name: &str, context: &Context) -> Result<T
         usage!("no trace is named {name:?}; the first are {}", names.join(", "))
     })?;
     TextOutput::new(sequence_diagram::draw(&corpus, trace), settings.out.as_deref(), "The diagram")
-}
-
-fn learn_with_feedback(mut pipeline: LearningPipeline<'_>) -> Result<PassiveLearningResult> {
-    let LearningPipeline { settings, context, .. } = pipeline;
-    let given = pipeline.logs.len();
-    let first = (given > 0).then(|| AbstractionSettings::default().apply(&pipeline.logs));
-    let first = first.transpose().map_err(|(_, fault)| input_error(fault))?;
-    let inputs = first.as_ref().map(|corpus| corpus.alphabet.clone()).unwrap_or_default();
-    with_system(settings, inputs, context, |system, _| {
-        let (mut runner, mut refuted) = (ExperimentRunner::new(system), Vec::new());
-        let seeds =
-            first.as_ref().map_or(Ok(Vec::new()), |corpus| runner.words(corpus)).map_err(input_error)?;
-        // Makes one round of experiments, and says whether it refuted the model.
-        let mut gather = |pipeline: &mut LearningPipeline<'_>, feedback| -> Result<bool> {
-            let (moves, known) =
-                (settings.experiments.lookahead.unwrap_or(FRONTIER_MOVES).into(), refuted.len());
-            let done = if feedback == FeedbackMethod::ModelTests && !pipeline.logs.is_empty() {
-                let corpus = pipeline.corpus()?;
-                runner.test(&pipeline.learn(&corpus)?.0.automaton.diagram(&corpus), &mut refuted)
-            } else {
-                runner.explore(&seeds, feedback, moves).map(drop)
-            };
-            match done {
-                Err(StopReason::Timeout) => {
-                    context.notify("the time was up before the experiments were done")
-                }
-                other => other.map_err(stop_error)?,
-            }
-            pipeline.logs.truncate(given);
-            pipeline.logs.extend(runner.log().ok());
-            Ok(refuted.len() > known)
-        };
-        let asked = &settings.experiments.feedback[..];
-        for &feedback in if asked.is_empty() { &[FeedbackMethod::Frontier] } else { asked } {
-            for _ in 0..MOST_ROUNDS {
-                if !gather(&mut pipeline, feedback)? {
-                    break;
-                }
-            }
-        }
-        let feedback = FeedbackSummary { queries: runner.queries(), steps: runner.steps, refuted };
-        pipeline.finish(&pipeline.corpus()?, Some(feedback))
-    })
 }

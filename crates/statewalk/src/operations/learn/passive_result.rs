@@ -43,6 +43,10 @@ pub struct FeedbackSummary {
     pub queries: usize,
     pub steps: u64,
     pub refuted: Vec<ModelRefutation>,
+    /// A test that even the last model fails.
+    pub still_refuted: Option<ModelRefutation>,
+    /// Whether all experiments were made, and no test refutes the model.
+    pub complete: bool,
 }
 
 impl Display for PassiveLearningResult {
@@ -56,12 +60,23 @@ impl Display for PassiveLearningResult {
         let mut lines = self.discoveries.as_ref().map(LearnerDiscoveries::lines).unwrap_or_default();
         let unusual = self.unusual.iter().map(|each| format!("{}: {}", each.name, each.reason));
         lines.extend(headed_list("unusual trace", "", unusual.collect(), MOST_LISTED));
-        if let Some(FeedbackSummary { queries, steps, refuted }) = &self.feedback {
+        if let Some(FeedbackSummary { queries, steps, refuted, still_refuted, .. }) = &self.feedback {
             lines.push(format!("{} with {}.", count(*queries, "experiment"), count(*steps as usize, "step")));
-            let refuted = refuted.iter().map(|ModelRefutation { inputs, expected, seen }| {
+            let said = |ModelRefutation { inputs, expected, seen }: &_| {
                 format!("{}: expected {expected}, and saw {seen}", inputs.join("; "))
-            });
-            lines.extend(headed_list("test", " refuted a model on the way", refuted.collect(), MOST_LISTED));
+            };
+            lines.extend(headed_list(
+                "test",
+                " refuted a model on the way",
+                refuted.iter().map(said).collect(),
+                MOST_LISTED,
+            ));
+            if let Some(test) = still_refuted {
+                lines.push(format!("The model is still wrong: {}", said(test)));
+                lines.push(
+                    "More traces do not correct it. Try rpni, or --active with no --feedback.".to_owned(),
+                );
+            }
         }
         write_text(f, &lines, self.out.as_ref())
     }

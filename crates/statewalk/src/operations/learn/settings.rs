@@ -10,7 +10,7 @@ use statewalk_learn::passive::{PassiveAlgorithm, PassiveSettings};
 use strum::VariantNames;
 
 use crate::files::logs::LogOptions;
-use crate::settings::{AppOptions, flag_defaults, one_of, parse_duration};
+use crate::settings::{AppOptions, flag_defaults, one_of, parse_duration, parse_share};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct LearnSettings {
@@ -67,19 +67,19 @@ pub struct TraceLearningSettings {
     #[arg(long, short, value_name = "N", default_value_t = PassiveSettings::default().k as u8, value_parser = clap::value_parser!(u8).range(..=32))]
     pub k: u8,
     /// For sk-strings, how much of a state's probability the compared strings hold
-    #[arg(long, value_name = "SHARE", default_value_t = PassiveSettings::default().share, value_parser = share)]
+    #[arg(long, value_name = "SHARE", default_value_t = PassiveSettings::default().share, value_parser = parse_share)]
     pub share: f64,
     /// For sk-strings and markov, drop edges with less of their state's departures [default: 0.01 and 0]
-    #[arg(long, value_name = "SHARE", value_parser = share)]
+    #[arg(long, value_name = "SHARE", value_parser = parse_share)]
     pub rare: Option<f64>,
     /// For markov, how many events a state remembers
     #[arg(long, value_name = "N", default_value_t = PassiveSettings::default().order as u8, value_parser = clap::value_parser!(u8).range(1..=8))]
     pub order: u8,
     /// For scenarios and markov-clusters, how much the traces of a cluster may differ
-    #[arg(long, value_name = "SHARE", value_parser = share)]
+    #[arg(long, value_name = "SHARE", value_parser = parse_share)]
     pub distance: Option<f64>,
     /// Learn once more without this share of the traces, and measure the fitness on them
-    #[arg(long, value_name = "SHARE", default_value = "0.2", value_parser = share)]
+    #[arg(long, value_name = "SHARE", default_value = "0.2", value_parser = parse_share)]
     pub hold_out: f64,
     /// Measure the fitness on these traces instead
     #[arg(long, value_name = "TRACES", conflicts_with = "active")]
@@ -89,17 +89,11 @@ pub struct TraceLearningSettings {
     pub ask: bool,
 }
 
-fn share(text: &str) -> Result<f64, &'static str> {
-    let value =
-        text.strip_suffix('%').map_or(text.parse(), |percent| percent.parse().map(|own: f64| own / 100.0));
-    value.ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("write a share from 0 to 1, or one like 20%")
-}
-
 /// If `active` is empty, the app options or the settings file name the app.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Learning by experiment")]
 pub struct ExperimentSettings {
-    /// Experiment on an app, or on a Mealy machine in a .dot file; with --stdio, on a command
+    /// Experiment on an app, or on a Mealy machine, a Moore machine or a DFA in a .dot file; with --stdio, on a command
     #[arg(long, value_name = "TARGET", num_args = 0..=1, default_missing_value = "")]
     pub active: Option<String>,
     /// The target is a command that answers each line of input with one line
@@ -121,10 +115,10 @@ pub struct ExperimentSettings {
     /// What looks for a flaw in a hypothesis [default: perfect for a file, else random-wp]
     #[arg(long, value_name = "O", requires = "active")]
     pub oracle: Option<EquivalenceOracleName>,
-    /// How many steps beyond the known states wp and frontier look [default: 2 and 8]
+    /// How many steps beyond the known states wp, frontier and model-tests look [default: 2, 8 and 8]
     #[arg(long, value_name = "N", requires = "active")]
     pub lookahead: Option<u8>,
-    /// For random-wp, how many tests for each transition [default: 5 for an app, else more]
+    /// For random-wp and model-tests, how many tests for each transition [default: 5 for an app, else more]
     #[arg(long, value_name = "N", requires = "active", value_parser = clap::value_parser!(u32).range(1..))]
     pub tests: Option<u32>,
     /// Inputs with one of these words in their names have no bearing on those with another

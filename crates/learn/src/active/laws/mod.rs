@@ -1,17 +1,22 @@
 //! Finds algebraic laws by experiment (Henkel and Diwan, 2003; Xie and Notkin, 2006). Two sequences of inputs are equal
 //! if, from any state, no observation tells their results apart.
 
+mod arguments;
+mod observers;
+
 use itertools::{Itertools, iproduct};
 
 use super::comparing::{Observation, ObservationPairs, TrialVerdict, judge};
-use super::feedback::{ExperimentRunner, FeedbackMethod};
+use super::feedback::ExperimentRunner;
 use super::{InputId, InputWord, Result, StopReason, SystemResponse, SystemUnderLearning};
 
 pub use super::comparing::LawViolation;
+pub use arguments::{GeneralLaw, generalise};
 
 /// A law counts as nearly true if it holds in this many trials for each trial that breaks it.
 const MIN_HELD_PER_BROKEN: usize = 3;
 const MAX_CONTEXTS: usize = 16;
+const CONTEXT_LENGTH: usize = 4;
 /// Pairs of inputs serve as probes if there are at most this many. Otherwise single inputs do.
 const MAX_PROBES: usize = 40;
 
@@ -21,6 +26,8 @@ pub struct CandidateLaw {
     pub left: InputWord,
     /// It is empty in a law which says that `left` does nothing.
     pub right: InputWord,
+    /// In a law about an observer, what that last input of `left` returns. There is then no right side.
+    pub returns: Option<String>,
     /// The words after which it is tried.
     pub contexts: Vec<InputWord>,
     /// The words that must then give the same answers. Without probes only the states are compared, and a law with an
@@ -76,7 +83,23 @@ pub fn try_all(
     (laws, tried.err())
 }
 
+/// Writes a law, as in `Push(5); Pop = nothing` or `Push(5).Top() = 5`.
+fn spell(left: &[String], right: &[String], returns: Option<&str>) -> String {
+    let as_call = |name: &String| if name.ends_with(')') { name.clone() } else { format!("{name}()") };
+    match returns {
+        Some(value) => format!("{} = {value}", left.iter().map(as_call).join(".")),
+        None if right.is_empty() => format!("{} = nothing", left.join("; ")),
+        None => format!("{} = {}", left.join("; "), right.join("; ")),
+    }
+}
+
 impl CandidateLaw {
+    pub fn text(&self, names: &[String]) -> String {
+        let [left, right] = [&self.left, &self.right]
+            .map(|word| word.iter().map(|&input| names[input].clone()).collect_vec());
+        spell(&left, &right, self.returns.as_deref())
+    }
+
     fn verdict(&self, system: &mut dyn SystemUnderLearning, context: &[InputId]) -> Result<TrialVerdict> {
         if self.right.is_empty() && self.probes.is_empty() {
             return judge(&mut || self.repeat_trial(system, context), false);
@@ -138,24 +161,33 @@ fn is_informative(answers: &[SystemResponse], start: usize, length: usize) -> bo
     !is_idle && !answers[..=start + length].iter().any(|answer| answer.is_refused)
 }
 
+/// Words that lead to states which differ. Those that look the same may differ too, as after an input is repeated.
+fn contexts(system: &mut dyn SystemUnderLearning) -> Result<Vec<InputWord>> {
+    let repeated = iproduct!(1..=3, 0..system.inputs().len()).map(|(times, input)| vec![input; times]);
+    let mut runner = ExperimentRunner::new(system);
+    let mut reached = runner.explore(&[], CONTEXT_LENGTH)?;
+    if !runner.sees_states() {
+        reached.sort_by_key(|word| !word.iter().all_equal());
+    }
+    Ok(reached.into_iter().chain(repeated).unique().take(MAX_CONTEXTS).collect())
+}
+
 /// Finds the laws of a system of which only the inputs are known. It first looks for inputs that do nothing. Among the
-/// others it then looks for inputs that undo each other, that need no repeating, or that commute.
+/// others it then looks for inputs that undo each other, that need no repeating, or that commute. Last, it asks
+/// what the inputs that do nothing return after each other input.
 pub fn discover(system: &mut dyn SystemUnderLearning) -> (Vec<TestedLaw>, Option<StopReason>) {
     let all = 0..system.inputs().len();
     let pairs = iproduct!(all.clone(), all.clone()).map(|(one, other)| vec![one, other]).collect_vec();
-    let mut contexts = match ExperimentRunner::new(system).explore(&[], FeedbackMethod::Frontier, 4) {
-        Ok(reached) => reached,
+    let contexts = match contexts(system) {
+        Ok(contexts) => contexts,
         Err(stop) => return (Vec::new(), Some(stop)),
     };
-    // States that look the same may differ.
-    let repeated = iproduct!(1..=3, all.clone()).map(|(times, input)| vec![input; times]);
-    contexts.extend(repeated.filter(|word| !contexts.contains(word)).collect_vec());
-    contexts.truncate(MAX_CONTEXTS);
     let singles = all.clone().map(|input| vec![input]).collect();
     let probes = if pairs.len() <= MAX_PROBES { pairs.clone() } else { singles };
     let template = CandidateLaw { contexts, probes, ..CandidateLaw::default() };
     let law = |left, right| CandidateLaw { left, right, ..template.clone() };
-    let (mut laws, stop) = try_all(system, all.map(|input| law(vec![input], InputWord::new())).collect());
+    let (mut laws, stop) =
+        try_all(system, all.clone().map(|input| law(vec![input], InputWord::new())).collect());
     if stop.is_some() {
         return (laws, stop);
     }
@@ -167,7 +199,12 @@ pub fn discover(system: &mut dyn SystemUnderLearning) -> (Vec<TestedLaw>, Option
             conjectures.push(law(pair.clone(), pair.iter().copied().rev().dedup().collect()));
         }
     }
+    let (observers, modifiers): (Vec<_>, Vec<_>) = all.partition(is_idle);
     let (more, stop) = try_all(system, conjectures);
     laws.extend(more);
+    let observe = |&observer: &InputId| {
+        observers::laws_of(observer, &modifiers, &template.contexts, system).map(|more| laws.extend(more))
+    };
+    let stop = stop.or_else(|| observers.iter().try_for_each(observe).err());
     (laws, stop)
 }
