@@ -25,6 +25,8 @@ pub struct Observation {
     pub wrote: bool,
     /// The methods and routes of requests that this browser had not made before.
     pub requests: Vec<Digest>,
+    /// The method and the address of each request that was new or has failed.
+    pub sent: Vec<(String, String)>,
     pub ran_new_code: bool,
     /// How many tags and classes were drawn for the first time.
     pub new_markup: usize,
@@ -45,6 +47,9 @@ impl Observation {
         // With third parties blocked, the user has chosen to do without their answers.
         let is_blocked_by_choice = signals.iter().any(Signal::is_blocked_script);
         for signal in signals {
+            if let Signal::Asked { method, url } | Signal::Http { method, url, .. } = signal {
+                seen.sent.push((method.clone(), url.clone()));
+            }
             match signal {
                 Signal::Loaded => seen.loaded = true,
                 Signal::Wrote { .. } => seen.wrote = true,

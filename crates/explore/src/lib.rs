@@ -7,6 +7,7 @@
 mod audits;
 mod findings;
 mod focus;
+mod request;
 mod run;
 mod settings;
 mod strategies;
@@ -14,6 +15,7 @@ mod unusable;
 mod workers;
 
 pub use focus::Focus;
+pub use request::WantedRequest;
 pub use run::{ExplorePhase, ExploreProgress, explore};
 pub use settings::{AccessibilityMode, ExploreSettings, PersonRole};
 pub use strategies::StrategyName;

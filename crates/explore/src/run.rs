@@ -1,6 +1,7 @@
 //! A whole run. The workers explore until there is a reason to stop, and then the first one confirms what was found.
 
 use std::panic::resume_unwind;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use statewalk_engine::{App, EngineError, Result, Session, SessionMode, lock, oracle_of};
@@ -86,6 +87,9 @@ pub fn explore(
     let stopped = if explored.is_ok() { stopped } else { Error };
     if lock(&shared.strategy).has_missed_focus() {
         session.note(Note::new(Note::FOCUS, "No screen fitted the focus, so the whole app was explored"))?;
+    }
+    if let Some(request) = settings.request.as_ref().filter(|_| !shared.has_sent_request.load(Relaxed)) {
+        session.note(Note::new(Note::REQUEST, format!("No step has sent {request}")))?;
     }
     write_coverage(session)?;
     session.recorder().write(|writer| writer.end(RunEnd { stopped, ms }))?;

@@ -8,7 +8,7 @@ use statewalk_engine::Settings;
 use statewalk_ui::Finding;
 use strum::{EnumString, VariantNames};
 
-use crate::{Focus, StrategyName};
+use crate::{Focus, StrategyName, WantedRequest};
 
 #[derive(Clone)]
 pub struct ExploreSettings {
@@ -26,6 +26,8 @@ pub struct ExploreSettings {
     pub found: Vec<Finding>,
     pub strategy: StrategyName,
     pub focus: Vec<Focus>,
+    /// What the `request` strategy heads for.
+    pub request: Option<WantedRequest>,
     pub system_events: bool,
     pub accessibility: AccessibilityMode,
     pub person: PersonRole,
@@ -44,6 +46,7 @@ impl Default for ExploreSettings {
             found: Vec::new(),
             strategy: StrategyName::default(),
             focus: Vec::new(),
+            request: None,
             system_events: false,
             accessibility: AccessibilityMode::default(),
             person: PersonRole::Absent,

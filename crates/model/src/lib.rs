@@ -12,6 +12,7 @@
 //! States say where the user is, and [`records`] say what the app is for.
 
 mod abstraction;
+pub mod clusters;
 pub mod criteria;
 mod diff;
 mod graph;

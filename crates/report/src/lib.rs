@@ -81,7 +81,9 @@ impl RunReport {
 
     /// Returns the notes on what the run could not see, such as blocked hosts and the server's outages.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let is_warning = |kind: &str| matches!(kind, Note::BLOCKED_WRITE | Note::FOCUS | "server" | "lost");
+        let is_warning = |kind: &str| {
+            matches!(kind, Note::BLOCKED_WRITE | Note::FOCUS | Note::REQUEST | "server" | "lost")
+        };
         let notes = self.notes.iter().filter(move |note| is_warning(&note.kind));
         notes.map(|note| format!("{}.", one_line(&note.message, 400)))
     }

@@ -21,6 +21,10 @@ pub trait InMemoryApp: 'static {
     fn enter(&mut self, _field: &str, _text: &str) {}
     fn escape(&mut self) {}
     fn drag(&mut self, _name: &str) {}
+    /// Whether something that no snapshot shows is in the way of every step.
+    fn is_blocked(&self) -> bool {
+        false
+    }
     /// The signals that come of moving its clock on after a step.
     fn hurry(&mut self) -> Vec<Signal> {
         Vec::new()
@@ -56,6 +60,7 @@ impl<P: InMemoryApp> Driver for InMemoryDriver<P> {
         let target = &self.shown[action.target.map_or(0, |handle| handle.0)];
         assert!(target.is_usable(), "{:?} is disabled or covered", target.name);
         match &action.gesture {
+            _ if self.program.borrow().is_blocked() => return Ok(ActionResult::Refused),
             Gesture::Click => self.signals.extend(self.program.borrow_mut().click(&target.name)?),
             Gesture::Type { text, .. } => self.program.borrow_mut().enter(&target.name, text),
             Gesture::Key { key } if key == "Escape" => self.program.borrow_mut().escape(),

@@ -136,6 +136,8 @@ impl Note {
     pub const BLOCKED_WRITE: &str = "blocked-write";
     /// No screen fitted what the user asked for with `--focus`.
     pub const FOCUS: &str = "focus";
+    /// Whether the request that the user has named was sent.
+    pub const REQUEST: &str = "request";
     /// The kind of the one that says why a run could not go on.
     pub const ERROR: &str = "error";
 

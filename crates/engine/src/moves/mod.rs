@@ -131,6 +131,7 @@ impl MoveResult {
         self.steps += 1;
         self.seen.is_new_screen |= earlier.is_new_screen;
         self.seen.requests.extend(earlier.requests);
+        self.seen.sent.extend(earlier.sent);
         self.seen.ran_new_code |= earlier.ran_new_code;
         self.seen.new_markup += earlier.new_markup;
         self.seen.signed_in |= earlier.signed_in;

@@ -21,6 +21,8 @@ use strum::{EnumString, VariantNames};
 use crate::ExploreSettings;
 use guided::GuidedStrategy;
 use regui::ReguiStrategy;
+use survey::recorded_use::RecordedUse;
+use survey::request_senders::RequestSenders;
 use survey::{PolicyStrategy, a3e, auto_black_test, dynodroid, mobiguitar, puma, swifthand};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, EnumString, VariantNames)]
@@ -39,6 +41,8 @@ pub enum StrategyName {
     QLearning,
     Sequential,
     WidgetTypes,
+    Imitate,
+    Request,
     Regui,
 }
 
@@ -57,6 +61,10 @@ pub fn make(settings: &ExploreSettings) -> Box<dyn Strategy> {
         StrategyName::QLearning => Box::<auto_black_test::QLearning>::default(),
         StrategyName::Sequential => Box::new(puma::sequential),
         StrategyName::WidgetTypes => Box::<puma::WidgetTypes>::default(),
+        StrategyName::Imitate => {
+            Box::new(puma::Ranked::by(RecordedUse::of(settings.session.prior.as_deref())))
+        }
+        StrategyName::Request => Box::new(puma::Ranked::by(RequestSenders::of(settings.request.clone()))),
     };
     Box::new(PolicyStrategy::new(policy, random, settings.session.jobs.into()))
 }
@@ -114,6 +122,8 @@ pub struct AvailableMoves {
     pub may_return: bool,
     /// The pages that the app names, for a strategy that reads them.
     pub addresses: Vec<String>,
+    /// The app's scripts that are new, for a strategy that reads them.
+    pub sources: Vec<String>,
 }
 
 impl AvailableMoves {

@@ -2,6 +2,7 @@
 //! is used, the window that it opens is closed, and every menu is read again.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use statewalk_engine::{Move, MoveKind, MoveResult};
 use statewalk_model::{ControlId, ObservedScreen};
 use statewalk_ui::{Gesture, Handle, Role, WAYS_OUT, WindowKind};
@@ -53,6 +54,12 @@ fn way_out(here: &AvailableMoves, tries: usize) -> Option<&Move> {
     all.get(tries.min(all.len().checked_sub(1)?)).map(|&index| &here.moves[index])
 }
 
+fn only_button(here: &AvailableMoves) -> Option<&Move> {
+    let buttons = here.observed.snapshot.usable().filter(|(_, widget)| widget.role == Role::Button);
+    let (button, _) = buttons.exactly_one().ok()?;
+    click_on(&here.moves, here.observed.identity(button).control).map(|index| &here.moves[index])
+}
+
 impl ReguiStrategy {
     fn next(&mut self) -> Option<Move> {
         let here = self.here.as_ref()?;
@@ -64,12 +71,13 @@ impl ReguiStrategy {
             let way = if self.closings > MOST_CLOSINGS { None } else { way_out(here, self.closings - 1) };
             return way.cloned();
         }
-        self.closings = 0;
-        // An item may have ended the program, or hidden its menus.
+        // An item may have ended the program, or hidden its menus. A lone button is then the way back.
         let menus = &self.menus.ways;
         if !menus.is_empty() && menus.iter().all(|way| click_on(&here.moves, way[0]).is_none()) {
-            return None;
+            self.closings += 1;
+            return only_button(here).filter(|_| self.closings == 1).cloned();
         }
+        self.closings = 0;
         loop {
             if let Some(index) = self.tour.next(&here.observed, &here.moves) {
                 return Some(here.moves[index].clone());

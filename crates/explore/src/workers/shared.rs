@@ -1,14 +1,19 @@
 //! What the workers share besides the trace and the model. Whoever needs both locks the session's recorder last.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, RwLock};
 
+use itertools::Itertools;
 use statewalk_engine::{Experiments, Observation, Result, SameFailure, Session, lock};
 use statewalk_ui::{Failure, Note, RunStopReason};
 
-use crate::ExploreSettings;
 use crate::audits::AuditSchedule;
 use crate::findings::UnconfirmedFinding;
 use crate::strategies::{self, Strategy};
+use crate::{ExploreSettings, WantedRequest};
+
+/// A note gives at most this many of the steps before a request.
+const MOST_STEPS_NOTED: usize = 10;
 
 pub struct SharedState<'a> {
     pub settings: &'a ExploreSettings,
@@ -19,6 +24,8 @@ pub struct SharedState<'a> {
     /// How often the server has been restored. A worker holds this for reading while it uses the app, so the one that
     /// restores the server, and holds it for writing, is alone.
     pub server_restores: RwLock<u32>,
+    /// Whether the app has sent the request that the user wants.
+    pub has_sent_request: AtomicBool,
     stop: OnceLock<RunStopReason>,
 }
 
@@ -31,6 +38,7 @@ impl<'a> SharedState<'a> {
             experiments: Mutex::default(),
             findings: Mutex::default(),
             server_restores: RwLock::default(),
+            has_sent_request: AtomicBool::new(false),
             stop: OnceLock::new(),
         }
     }
@@ -52,6 +60,20 @@ impl<'a> SharedState<'a> {
             _ => {}
         }
         result
+    }
+
+    /// Notes the first time that the session's last move has sent the request that the user wants.
+    pub fn note_request(&self, session: &Session<'_>, seen: &Observation) -> Result<()> {
+        let is_sent =
+            |request: &&WantedRequest| seen.sent.iter().any(|(method, url)| request.is(method, url));
+        let Some(request) = self.settings.request.as_ref().filter(is_sent) else { return Ok(()) };
+        if self.has_sent_request.swap(true, Ordering::Relaxed) {
+            return Ok(());
+        }
+        let path = session.history().path();
+        let left_out = if path.len() > MOST_STEPS_NOTED { "…; " } else { "" };
+        let steps = path.iter().skip(path.len().saturating_sub(MOST_STEPS_NOTED)).join("; ");
+        session.note(Note::new(Note::REQUEST, format!("{request} was sent by: {left_out}{steps}")))
     }
 
     /// Takes in the failures of the session's last step.

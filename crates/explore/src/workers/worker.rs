@@ -19,6 +19,8 @@ use crate::{AccessibilityMode, StrategyName};
 
 /// The start is given up on after it has hung or crashed this many times in a row.
 const MOST_FAILED_STARTS: usize = 2;
+/// An episode ends after this many moves in a row that could not be made. Something unseen is then in the way.
+const MOST_REFUSALS: usize = 10;
 /// Restoring the server cuts the other workers' episodes short, so it waits for this many steps for each of them.
 const STEPS_BETWEEN_RESTORES: usize = 100;
 
@@ -32,6 +34,7 @@ pub struct Worker<'a> {
     /// The screens on which late work has been waited for.
     waited: HashSet<ScreenId>,
     failed_starts: usize,
+    refusals_in_a_row: usize,
     /// How often the server had been restored when this episode began. There is nothing if the episode must end.
     episode_restores: Option<u32>,
     /// The run's steps when this worker last restored the server.
@@ -47,6 +50,7 @@ impl<'a> Worker<'a> {
             goes_on_until: 0,
             waited: HashSet::new(),
             failed_starts: 0,
+            refusals_in_a_row: 0,
             episode_restores: None,
             last_restored: None,
         }
@@ -201,7 +205,14 @@ impl<'a> Worker<'a> {
 
     fn make(&mut self, made: &Move) -> Result<()> {
         let before = self.session.observed();
+        let steps_before = self.session.history().len();
         let result = make_move(&mut self.session, made)?;
+        self.refusals_in_a_row =
+            if self.session.history().len() == steps_before { self.refusals_in_a_row + 1 } else { 0 };
+        if self.refusals_in_a_row == MOST_REFUSALS {
+            (self.episode_restores, self.refusals_in_a_row) = (None, 0);
+        }
+        self.shared.note_request(&self.session, &result.seen)?;
         let now = self.available_moves()?;
         let mut suspected = Vec::new();
         if let (Some(before), Some(now)) = (&before, &now) {
@@ -261,12 +272,16 @@ impl<'a> Worker<'a> {
         if settings.system_events || observed.snapshot.is_mobile() {
             system_events::offer(&observed, self.session.history(), settings.strategy, &mut moves);
         }
-        let mut addresses = Vec::new();
-        if settings.strategy == StrategyName::Targeted {
-            addresses = addresses::read(&observed.snapshot, &self.session.sources()?, &guard);
+        let (mut addresses, mut sources) = (Vec::new(), Vec::new());
+        match settings.strategy {
+            StrategyName::Targeted => {
+                addresses = addresses::read(&observed.snapshot, &self.session.sources()?, &guard)
+            }
+            StrategyName::Request => sources = self.session.sources()?,
+            _ => {}
         }
         let may_open = guard.may_open() && !self.session.status().is_offline;
         let may_return = guard.may_open_address(without_origin(&observed.snapshot.url));
-        Ok(Some(AvailableMoves { observed, moves, may_open, may_return, addresses }))
+        Ok(Some(AvailableMoves { observed, moves, may_open, may_return, addresses, sources }))
     }
 }

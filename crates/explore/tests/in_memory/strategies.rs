@@ -223,6 +223,51 @@ fn with_a_prior_run_a_new_control_is_used_as_soon_as_it_is_seen() {
     assert!(informed * 3 < blind * 2, "{informed} and {blind}");
 }
 
+#[test]
+fn imitating_first_does_what_the_recorded_user_did() {
+    let first_presses = |explored: &Explored<Rooms>| explored.program.presses[..3].to_vec();
+    let recorded = run(Rooms::default(), &ExploreSettings { strategy: StrategyName::Random, ..steps(3, 4) });
+    let (wanted, prior) = (first_presses(&recorded), Some(Arc::new(recorded.model)));
+    assert_ne!(first_presses(&run(Rooms::default(), &with(StrategyName::Imitate, 3))), wanted);
+    let session = Settings { prior, ..Settings::default() };
+    assert_eq!(
+        first_presses(&run(Rooms::default(), &ExploreSettings { session, ..with(StrategyName::Imitate, 3) })),
+        wanted
+    );
+}
+
+/// One key jams all of them until the next start, and no snapshot shows that.
+#[derive(Default)]
+struct JammingKeys {
+    is_jammed: bool,
+    pressed: BTreeSet<String>,
+}
+
+impl InMemoryApp for JammingKeys {
+    fn restart(&mut self) {
+        self.is_jammed = false;
+    }
+
+    fn show(&mut self) -> Vec<Widget> {
+        ('a'..='z').map(|key| button(1, &format!("Key {key}"))).collect()
+    }
+
+    fn click(&mut self, key: &str) -> StepReply {
+        self.is_jammed = self.pressed.insert(key.to_owned()) && self.pressed.len() == 2;
+        Ok(Vec::new())
+    }
+
+    fn is_blocked(&self) -> bool {
+        self.is_jammed
+    }
+}
+
+#[test]
+fn an_app_that_refuses_every_step_is_reset() {
+    let explored = run(JammingKeys::default(), &steps(60, 1));
+    assert!(explored.program.pressed.len() > 15, "{:?}", explored.program.pressed);
+}
+
 /// A wrong key starts the code again, and nothing shows how far it has come. Each right one asks the server.
 struct Safe {
     keys: &'static str,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use statewalk_ui::text::mask;
-use statewalk_ui::{Action, Digest, Handle};
+use statewalk_ui::{Action, Digest, Gesture, Handle};
 
 use super::windows::{ElementCatalog, ElementIndex, ScreenElements, WindowEffect};
 use crate::graph::changes::ControlState;
@@ -32,6 +32,12 @@ pub(super) struct DependencyTracker {
     /// Each control as it was last seen, when that was, and whether a modal dialog was open.
     known: HashMap<ElementIndex, (ControlState, StepCounts, bool)>,
     used: Option<UsedControl>,
+    /// Whether the last step was a reload, and its screen has not been seen yet.
+    has_reloaded: bool,
+    /// Whether the server has been sent data, which no reload takes back.
+    pub has_written: bool,
+    /// The steps up to the last reload that brought the app back to its start.
+    undone_steps: usize,
 }
 
 impl DependencyTracker {
@@ -51,6 +57,7 @@ impl DependencyTracker {
     pub fn step(&mut self, before: &ScreenElements, action: &Action) {
         let snapshot = &before.observed.snapshot;
         self.now.steps += 1;
+        self.has_reloaded = action.gesture == Gesture::Reload;
         self.now.outside_dialogs += usize::from(snapshot.modal().is_none());
         self.used = action.target.and_then(|target| {
             let (element, family) = (*before.elements.get(&target)?, before.observed.identity(target).family);
@@ -58,8 +65,24 @@ impl DependencyTracker {
         });
     }
 
+    /// Whether every control is as at the start, though one was not before.
+    fn is_back_at_start(&self, catalog: &ElementCatalog, now: &ScreenElements) -> bool {
+        let snapshot = &now.observed.snapshot;
+        let mut controls = now.elements.iter().filter(|(handle, _)| snapshot[**handle].is_control());
+        let had_changed = |element: &ElementIndex| {
+            self.known.get(element).map(|known| known.0) != catalog.all[*element].at_start
+        };
+        controls.clone().all(|(&handle, &element)| {
+            catalog.all[element].at_start == Some(ControlState::of(&snapshot[handle]))
+        }) && controls.any(|(_, element)| had_changed(element))
+    }
+
     /// Returns the changes on this screen that can be put down to the last step.
     pub fn observe(&mut self, catalog: &mut ElementCatalog, now: &ScreenElements) -> Vec<WindowEffect> {
+        if std::mem::take(&mut self.has_reloaded) && !self.has_written && self.is_back_at_start(catalog, now)
+        {
+            self.undone_steps = self.now.steps;
+        }
         let (observed, snapshot) = (&now.observed, &now.observed.snapshot);
         let used = self.used.as_ref().filter(|used| used.root == now.root());
         let (mut changes, widgets) = (Vec::new(), now.elements.values().counts());
@@ -96,6 +119,9 @@ impl DependencyTracker {
         if let Some(used) = used.filter(|used| !observed.is_noise(Handle::ROOT) && has_new_title(used)) {
             changes.push((used.element, used.root, "name"));
         }
-        changes.into_iter().map(|change| WindowEffect::Updates(change, self.now.steps)).collect()
+        changes
+            .into_iter()
+            .map(|change| WindowEffect::Updates(change, self.now.steps - self.undone_steps))
+            .collect()
     }
 }

@@ -24,6 +24,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use statewalk_ui::{Gesture, Role};
 
 use crate::queries::StateVisit;
@@ -108,6 +109,20 @@ impl StepLog {
     pub fn is_offered(&self, state: StateId, event: &Event) -> bool {
         let mut needed = std::iter::once(event.control).chain(event.onto);
         self.offered.get(&state).is_some_and(|offered| needed.all(|control| offered.contains(&control)))
+    }
+
+    /// Returns the places that offer a control which was never used there. `place` says what a place is: a state or a screen.
+    pub fn with_untried_controls<P: Ord>(&self, place: impl Fn(&ScreenSummary) -> P) -> BTreeSet<P> {
+        let mut used = BTreeMap::<P, BTreeSet<ControlId>>::new();
+        for (from, logged) in self.transitions() {
+            used.entry(place(from)).or_default().insert(self.events[&logged.event].control);
+        }
+        let has_untried = |summary: &&ScreenSummary| {
+            let offered = self.offered.get(&summary.state).filter(|offered| !offered.is_empty());
+            offered
+                .is_some_and(|offered| used.get(&place(summary)).is_none_or(|used| !offered.is_subset(used)))
+        };
+        self.summaries().unique_by(|summary| summary.state).filter(has_untried).map(&place).collect()
     }
 
     /// Whether the step cannot have changed the app: it followed a link, opened a menu, or was a guess that did nothing.

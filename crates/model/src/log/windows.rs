@@ -62,7 +62,7 @@ pub(crate) enum WindowEffect {
     GivesAccess { access: WindowAccess, opens: bool, leaves: bool },
     /// The first window was left for the second without a control, as by Escape.
     Escapes(ElementIndex, ElementIndex),
-    /// It comes with the number of steps since the reset, not counting those that only opened menus.
+    /// It comes with the number of steps since the app was at its start, not counting those that only opened menus.
     Updates(ControlDependency, usize),
 }
 
@@ -188,6 +188,7 @@ impl WindowTracker {
             }
             (ObservationCause::Wait, Some(worker)) => (worker.last, worker.dependencies),
         };
+        dependencies.has_written |= entry.wrote;
         let now = catalog.add_screen(observed, last.as_ref());
         if let Some((before, action)) = &last {
             catalog.main.get_or_insert(before.root());

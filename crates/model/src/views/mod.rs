@@ -65,7 +65,7 @@ pub struct ViewNode {
     /// For an event, whether it is available when its window opens.
     #[serde(skip_serializing_if = "is_default")]
     pub first: Option<bool>,
-    /// For a window of the navigation machine, whether it may have a way out that the run did not take.
+    /// For a window, a screen or a state, whether it may have a way out that the run did not take.
     #[serde(skip)]
     pub is_unexplored: bool,
 }
@@ -96,7 +96,7 @@ pub struct ViewEdge {
     /// The step that goes along it.
     #[serde(skip_serializing_if = "is_default")]
     pub name: String,
-    /// For a dependency, the fewest steps from a reset after which it was seen.
+    /// For a dependency, the fewest steps from the start that are known to show it.
     #[serde(skip_serializing_if = "is_default")]
     pub after: Option<Vec<String>>,
     /// For a control that leads to a window, whether its own can then no longer be used.
@@ -169,10 +169,14 @@ impl GraphView {
             NodeKind::Screen => format!("s{}", summary.screen.0),
             _ => format!("s{}", summary.state.0),
         };
-        let mut view = Self::default();
+        let (mut view, unexplored) = (Self::default(), log.with_untried_controls(id));
         for summary in log.summaries().unique_by(|summary| id(summary)) {
-            let name = &model.screens[&summary.screen].name;
-            view.nodes.push(ViewNode { modal: summary.is_modal, ..ViewNode::new(id(summary), kind, name) });
+            let node = ViewNode::new(id(summary), kind, &model.screens[&summary.screen].name);
+            view.nodes.push(ViewNode {
+                modal: summary.is_modal,
+                is_unexplored: unexplored.contains(&node.id),
+                ..node
+            });
         }
         for (from, logged) in log.transitions() {
             let (from, to, event) = (id(from), id(&logged.to), &log.events[&logged.event]);

@@ -88,6 +88,21 @@ impl<'l> ReguiViews<'l> {
         self.view((0..self.elements.len()).collect(), edges.collect())
     }
 
+    /// Marks the windows that offer a way out which was never tried, and those that show a file.
+    fn mark_unexplored(&self, view: &mut GraphView) {
+        let mut untried = self.log.elements.exits.clone();
+        for entry in &self.log.entries {
+            for effect in &entry.window_effects {
+                if let (&WindowEffect::TakenIn(window), Some(step)) = (effect, &entry.step) {
+                    untried.remove(&(window, step.event));
+                }
+            }
+        }
+        let unexplored = untried.iter().map(|(window, _)| window).chain(&self.log.elements.files);
+        let unexplored: BTreeSet<_> = unexplored.map(|&window| self.id(window)).collect();
+        view.nodes.iter_mut().for_each(|node| node.is_unexplored = unexplored.contains(&node.id));
+    }
+
     pub fn navigation(&self) -> GraphView {
         let ends = self.accesses.keys().flat_map(|access| [access.from, access.control, access.to]);
         let mut view = self.with_paths(ends.collect());
@@ -101,30 +116,24 @@ impl<'l> ReguiViews<'l> {
                 view.edges.insert(self.edge(from, EdgeKind::Contains, control));
             }
         }
+        self.mark_unexplored(&mut view);
         view
     }
 
     pub fn navigation_machine(&self) -> GraphView {
         let catalog = &self.log.elements;
-        let (mut escapes, mut untried) = (BTreeSet::new(), catalog.exits.clone());
-        for entry in &self.log.entries {
-            for effect in &entry.window_effects {
-                match (effect, &entry.step) {
-                    (&WindowEffect::Escapes(from, to), _) => _ = escapes.insert((from, to)),
-                    (&WindowEffect::TakenIn(window), Some(step)) => _ = untried.remove(&(window, step.event)),
-                    _ => {}
-                }
-            }
-        }
+        let effects = self.log.entries.iter().flat_map(|entry| &entry.window_effects);
+        let escape = |effect: &WindowEffect| {
+            if let WindowEffect::Escapes(from, to) = *effect { Some((from, to)) } else { None }
+        };
+        let escapes: BTreeSet<_> = effects.filter_map(escape).collect();
         let pairs =
             self.accesses.keys().map(|access| (access.from, access.to)).chain(escapes.iter().copied());
         let windows = pairs.flat_map(|(from, to)| [from, to]).chain(catalog.main).collect();
         let escapes = escapes.iter().map(|&(from, to)| self.edge(from, EdgeKind::GivesAccess, to));
         let (mut view, main) =
             (self.view(windows, escapes.collect()), catalog.main.map(|main| self.id(main)));
-        let unexplored = untried.iter().map(|(window, _)| window).chain(&catalog.files);
-        let unexplored: BTreeSet<_> = unexplored.map(|&window| self.id(window)).collect();
-        view.nodes.iter_mut().for_each(|node| node.is_unexplored = unexplored.contains(&node.id));
+        self.mark_unexplored(&mut view);
         view.nodes.sort_by_key(|node| Some(&node.id) != main.as_ref());
         for (&WindowAccess { from, control, to }, &(opens, _)) in &self.accesses {
             let mut source = self.id(from);
@@ -163,8 +172,12 @@ impl<'l> ReguiViews<'l> {
             }
         }
         let (mut indices, mut edges) = (BTreeSet::new(), BTreeSet::new());
-        for ((source, target, word), (steps, entry)) in soonest {
-            let (effect, after) = (Some(word.to_owned()), Some(self.last_steps(entry, steps)));
+        for (&(source, target, word), &(steps, entry)) in &soonest {
+            let after = match self.presses_of_switch((source, target, word), &soonest) {
+                Some(presses) if presses < steps => vec![self.last_steps(entry, 1); presses].concat(),
+                _ => self.last_steps(entry, steps),
+            };
+            let (effect, after) = (Some(word.to_owned()), Some(after));
             edges.insert(ViewEdge { effect, after, ..self.edge(source, EdgeKind::Updates, target) });
             for index in [source, target] {
                 indices.extend([index, self.elements[index].window]);
@@ -174,6 +187,22 @@ impl<'l> ReguiViews<'l> {
             }
         }
         self.view(indices, edges)
+    }
+
+    /// A control is a switch for its target if it both enables and disables that, and nothing else does either. If it can be
+    /// used at the start, one or two presses from there are enough.
+    fn presses_of_switch<T>(
+        &self,
+        (source, target, word): ControlDependency,
+        all: &BTreeMap<ControlDependency, T>,
+    ) -> Option<usize> {
+        let causes = all
+            .keys()
+            .filter(|(_, changed, how)| *changed == target && ["enables", "disables"].contains(how));
+        let is_switch =
+            causes.map(|&(cause, ..)| cause).eq([source; 2]) && ["enables", "disables"].contains(&word);
+        let (source, target) = self.elements[source].at_start.zip(self.elements[target].at_start)?;
+        (is_switch && !source.disabled).then_some(if target.disabled == (word == "enables") { 1 } else { 2 })
     }
 
     /// Describes a worker's last steps up to an entry, without those that only opened menus.

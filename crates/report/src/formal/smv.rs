@@ -1,9 +1,10 @@
 //! Writes SMV: the navigation machine in ReGUI's three modules, or the state graph with its queries.
 //!
-//! An app's text appears only in comments, each on one line.
+//! An app's text appears only in comments, each on one line, and in identifiers that are made of its letters and digits.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use statewalk_model::queries::{CtlQuestion, Query, StateGraph, StateVisits};
 use statewalk_model::{GraphView, NodeKind};
@@ -17,19 +18,58 @@ pub const SMV_HEADER: &str = "-- What one run of statewalk has seen of an app.";
 /// The name for the states that may have more edges than the file shows.
 pub const UNEXPLORED: &str = "unexplored";
 
-/// These follow the paper's prose, as its formulas say less. A window that may have an untried exit is excused.
-fn usability(has_unexplored: bool) -> [(&'static str, String); 4] {
-    let (home, away) = match has_unexplored {
-        true => (format!("(state = 1 | {UNEXPLORED})"), format!("state != 1 & !{UNEXPLORED}")),
-        false => ("state = 1".to_owned(), "state != 1".to_owned()),
+/// The third property asks for the main window within this many steps.
+const NEAR_HOME: usize = 3;
+
+/// These follow the paper's prose, as its formulas say less. A window that may have an untried exit is excused only if
+/// the known edges do not bear a property out, since the excuse would else make that vacuous.
+fn usability(next: &[BTreeSet<usize>], has_unexplored: bool) -> [(&'static str, String); 4] {
+    let all_reach_home = |steps: usize| {
+        let mut near = BTreeSet::from([0]);
+        for _ in 0..steps {
+            near.extend(next.iter().positions(|next| !next.is_disjoint(&near)).collect_vec());
+        }
+        near.len() == next.len()
     };
-    let (is_trap, is_near) = ("follow.num = 1 & state in follow.state", "ABF 1..3 moreInfo.tipo = 1");
+    let home = |is_borne_out: bool| {
+        if is_borne_out || !has_unexplored {
+            "state = 1".to_owned()
+        } else {
+            format!("(state = 1 | {UNEXPLORED})")
+        }
+    };
+    let has_trap = next.iter().enumerate().any(|(state, next)| next.iter().eq([&state]));
+    let no_trap = if has_trap { format!("({} | !trapped)", home(false)) } else { "!trapped".to_owned() };
     [
-        ("The main window can always be reached", format!("AG EF {home}")),
-        ("No state leads only to itself", format!("AG ({away} -> !({is_trap}))")),
-        ("The main window is always within three steps", format!("AG EBF 0..3 {home}")),
-        ("From the main window, a window is within three steps", format!("AG (state = 1 -> {is_near})")),
+        ("The main window can always be reached", format!("AG EF {}", home(all_reach_home(next.len())))),
+        ("No state leads only to itself", format!("AG {no_trap}")),
+        (
+            "The main window is always within three steps",
+            format!("AG EBF 0..{NEAR_HOME} {}", home(all_reach_home(NEAR_HOME))),
+        ),
+        (
+            "From the main window, a window is within three steps",
+            "AG (state = 1 -> ABF 1..3 moreInfo.tipo = 1)".to_owned(),
+        ),
     ]
+}
+
+/// Declares and assigns the variable `name`, by which a counterexample says what each state is.
+fn state_names<'n>(names: impl Iterator<Item = (&'n str, String)>) -> String {
+    let mut symbols = IndexMap::<(&str, String), String>::new();
+    let mut symbol = |(kind, name): (&'n str, String)| {
+        let new =
+            || identifier(&format!("{kind} {name} "), |wanted| symbols.values().any(|taken| taken == wanted));
+        let symbol = symbols.get(&(kind, name.clone())).cloned().unwrap_or_else(new);
+        format!("{};", symbols.entry((kind, name)).or_insert(symbol))
+    };
+    let value = case("state", names.map(&mut symbol));
+    // NuSMV takes a variable with one value for a constant.
+    let spare = (symbols.len() == 1).then_some("unnamed");
+    format!(
+        "VAR\n  name: {{{}}};\nASSIGN\n  name := {value}",
+        symbols.values().map(String::as_str).chain(spare).join(", ")
+    )
 }
 
 fn definition(name: &str, states: Vec<usize>, meaning: &str) -> String {
@@ -85,7 +125,7 @@ pub fn navigation_smv(view: &GraphView) -> String {
     let sets = next.iter().map(|next| set(next.iter().copied()));
     let names = view.nodes.iter().map(|node| comment(&format!("{} {}", node.kind, node.path.join(" > "))));
     let open = view.nodes.iter().positions(|node| node.is_unexplored).collect_vec();
-    let specifications = usability(open.iter().any(|&state| state > 0));
+    let specifications = usability(&next, open.iter().any(|&state| state > 0));
     let parts = [
         format!("{SMV_HEADER}\n-- tipo is 1 for a window, 2 for a menu item and 3 for another control"),
         "MODULE getInfo(id)\nDEFINE".to_owned(),
@@ -96,6 +136,12 @@ pub fn navigation_smv(view: &GraphView) -> String {
         format!("\nMODULE main\nVAR\n  state: 1..{};", range(next.len())),
         "  follow: getNextState(state);\n  moreInfo: getInfo(state);\nASSIGN\n  init(state) := 1;".to_owned(),
         transitions(sets.zip(names), open),
+        "  trapped := follow.num = 1 & state in follow.state;".to_owned(),
+        state_names(
+            view.nodes
+                .iter()
+                .map(|node| (if node.kind == NodeKind::Window { "in" } else { "use" }, node.path.join(" "))),
+        ),
     ];
     let specifications =
         specifications.map(|(meaning, formula)| format!("\n{}\nSPEC {formula}", comment(meaning)));
@@ -123,6 +169,9 @@ pub fn states_smv(visits: &StateVisits, questions: &[CtlQuestion], also: &[&Quer
         lines.push(definition(&name, graph.label(visits, query).yes.ones().collect(), &text));
         identifiers.insert(text, name);
     }
+    lines.push(state_names(
+        (0..graph.size() as u32).map(|state| ("in", graph.name(visits, state).to_owned())),
+    ));
     let mut named = |query: &Query| identifiers[&query.to_string()].clone();
     let fairness = questions.first().into_iter().flat_map(|question| &question.fairness);
     lines.extend(fairness.map(|constraint| format!("FAIRNESS {}", constraint.map(&mut named))));

@@ -22,6 +22,8 @@ pub struct StateMachine<'j> {
     /// The name of each state's screen. The first state is the start.
     screens: Vec<&'j str>,
     events: Vec<(&'j Event, Outcomes)>,
+    /// The states that offer a control which was never used there.
+    unexplored: Vec<usize>,
 }
 
 fn unique(text: &str, used: &mut HashSet<String>) -> String {
@@ -32,9 +34,9 @@ impl<'j> StateMachine<'j> {
     /// In a coarse machine, each screen is one state.
     pub fn of(model: &'j Model, log: &'j StepLog, is_coarse: bool) -> Option<Self> {
         let (mut screens, mut events) = (IndexMap::new(), IndexMap::<EventId, (_, Outcomes)>::new());
+        let id = |summary: &ScreenSummary| if is_coarse { summary.screen.0 } else { summary.state.0 };
         let mut number = |summary: &ScreenSummary| {
-            let id = if is_coarse { summary.screen.0 } else { summary.state.0 };
-            screens.insert_full(id, model.screens[&summary.screen].name.as_str()).0
+            screens.insert_full(id(summary), model.screens[&summary.screen].name.as_str()).0
         };
         number(&log.episodes.iter().min_by_key(|episode| !episode.is_from_reset)?.start);
         for (from, logged) in log.transitions() {
@@ -44,27 +46,41 @@ impl<'j> StateMachine<'j> {
                 *outcomes.entry(number(from)).or_default().entry(number(&logged.to)).or_default() += 1;
             }
         }
-        Some(Self { screens: screens.into_values().collect(), events: events.into_values().collect() })
+        let unexplored =
+            log.with_untried_controls(id).iter().filter_map(|id| screens.get_index_of(id)).sorted().collect();
+        Some(Self {
+            screens: screens.into_values().collect(),
+            events: events.into_values().collect(),
+            unexplored,
+        })
     }
 
     fn state_names(&self, used: &mut HashSet<String>) -> Vec<String> {
         self.screens.iter().map(|screen| unique(screen, used)).collect()
     }
 
-    /// The net has one token, which marks the state of the app.
+    /// The net has one token, which marks the state of the app. A state that the run has not left, though it could have, has a
+    /// transition to itself, so that it is no deadlock.
     pub fn net(&self) -> PetriNet {
         let names = self.state_names(&mut HashSet::new()).into_iter().enumerate();
         let places =
             names.map(|(state, name)| Place { name, tokens: (state == 0).into(), ..Place::default() });
-        let transitions = self.events.iter().flat_map(|(event, outcomes)| {
-            let pairs = outcomes.iter().flat_map(|(&from, all)| all.keys().map(move |&to| (from, to)));
-            pairs.map(|(from, to)| Transition {
-                name: event.to_string(),
-                takes: vec![(from, 1)],
-                puts: vec![(to, 1)],
-                ..Transition::default()
-            })
+        let moving = |name: String, from: usize, to: usize| Transition {
+            name,
+            takes: vec![(from, 1)],
+            puts: vec![(to, 1)],
+            ..Transition::default()
+        };
+        let tried = self.events.iter().flat_map(|(event, outcomes)| {
+            outcomes
+                .iter()
+                .flat_map(move |(&from, all)| all.keys().map(move |&to| moving(event.to_string(), from, to)))
         });
+        let ends = self
+            .unexplored
+            .iter()
+            .filter(|state| self.events.iter().all(|(_, outcomes)| !outcomes.contains_key(state)));
+        let transitions = tried.chain(ends.map(|&state| moving("untried".to_owned(), state, state)));
         PetriNet { places: places.collect(), transitions: transitions.collect() }.numbered()
     }
 

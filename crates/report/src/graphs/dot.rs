@@ -21,8 +21,9 @@ pub fn dot(view: &GraphView) -> String {
             NodeShape::Triangle => (r"\n\n", "triangle, fixedsize=shape, width=0.25, height=0.25"),
         };
         let fill = if node.enabled { "" } else { ", style=filled, fillcolor=black" };
+        let open = if node.is_unexplored { ", unexplored=true" } else { "" };
         let label = escaped(&caption(node));
-        lines.push(format!("  {} [label=\"{above}{label}\", shape={look}{fill}];", node.id));
+        lines.push(format!("  {} [label=\"{above}{label}\", shape={look}{fill}{open}];", node.id));
         let held: String = contents(view, node).iter().map(|inner| format!(" {};", inner.id)).collect();
         if !held.is_empty() {
             lines.push(format!("  subgraph cluster_{0} {{ {0};{held} }}", node.id));

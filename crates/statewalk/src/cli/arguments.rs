@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 use statewalk::operations::explore::ExploreSettings;
 use statewalk::operations::report::RunOutputs;
 use statewalk::operations::{
-    ReportFiles, check, coverage, export, generate, learn, plan, setup, test, verify,
+    ReportFiles, check, cluster, coverage, export, generate, learn, plan, setup, test, verify,
 };
 use statewalk::settings::{AppOptions, BrowserOptions, TargetName, parse_duration};
 
@@ -120,6 +120,8 @@ pub enum Command {
         #[command(flatten)]
         reports: ReportFiles,
     },
+    /// Group the apps of several runs by the shapes of their models
+    Cluster(cluster::ClusterSettings),
     /// Answer questions in CTL about a run; with no formula, check its usability
     Check(check::CheckSettings),
     /// Make tests that end at a goal, or solve a problem in PDDL

@@ -13,7 +13,7 @@ use super::arguments::CommandLine;
 const STATUSES: &str = "Exit status: 0 nothing wrong, 1 findings, a failed test, a false property, a difference or no plan, 2 bad usage or input, 3 the environment failed.";
 
 /// Each example begins with the name of its command.
-const EXAMPLES: [&str; 29] = [
+const EXAMPLES: [&str; 30] = [
     "explore http://127.0.0.1:3000/ --time 5m --open",
     "explore http://127.0.0.1:3000/ --username ada --password-env APP_PASSWORD",
     "explore --resume --out run",
@@ -28,6 +28,7 @@ const EXAMPLES: [&str; 29] = [
     "test app.suite.json --jobs 4 --junit junit.xml",
     "coverage statewalk-out/1 app.suite.json",
     "diff statewalk-out/1 statewalk-out/2",
+    "cluster shop-run wiki-run blog-run",
     "check --formula 'AG EF home' --live",
     "check net.pnml --formula 'AG !deadlock'",
     "plan --goal 'enabled(\"Paste\")' --out paste.suite.json",

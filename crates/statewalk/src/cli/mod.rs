@@ -13,8 +13,8 @@ use std::sync::Arc;
 use clap::FromArgMatches;
 use statewalk::operations::explore::{ExploreSettings, PersonRole, demo, explore};
 use statewalk::operations::{
-    check, coverage, diff, doctor, export, generate, learn, merge, overwriting, plan, replay, report, setup,
-    test, verify,
+    check, cluster, coverage, diff, doctor, export, generate, learn, merge, overwriting, plan, replay,
+    report, setup, test, verify,
 };
 use statewalk::settings::{AppOptions, FILE_NAME};
 use statewalk::{Context, Result};
@@ -95,6 +95,7 @@ fn run(command: Command, context: &Context) -> Result<CommandOutput> {
         Command::Diff { before, after, reports } => {
             with_report(diff::diff(&before, &after, &reports, context)?, |diff| diff.report.clone())
         }
+        Command::Cluster(settings) => CommandOutput::of(cluster::cluster(&settings)?),
         Command::Check(settings) => check::check(&settings, context)?.into(),
         Command::Plan(settings) => plan::plan(&settings, context)?.into(),
         Command::Learn(settings) => learn::learn(&settings, context)?.into(),

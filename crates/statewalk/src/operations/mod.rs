@@ -28,6 +28,7 @@ macro_rules! one_of_results {
 }
 
 pub mod check;
+pub mod cluster;
 pub mod coverage;
 pub mod diff;
 pub mod doctor;

@@ -43,6 +43,7 @@ pub struct SettingsFile {
     pub weights: SimilarityWeights,
     pub prior: Option<PathBuf>,
     pub focus: Vec<String>,
+    pub request: Option<String>,
     pub strategy: StrategyName,
     pub equivalence: StateEquivalence,
     pub system_events: bool,

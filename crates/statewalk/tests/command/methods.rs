@@ -3,7 +3,7 @@
 use serde_json::Value;
 use statewalk_testkit::StaticSite;
 
-use crate::program::{PAGES, TestWorkspace, page};
+use crate::program::{PAGES, TestWorkspace, page, texts};
 
 fn paths(result: &Value) -> Vec<String> {
     let said = |step: &Value| step["description"].as_str().unwrap().to_owned();
@@ -26,6 +26,47 @@ fn targeted_opens_the_pages_that_only_the_sitemap_and_the_code_name() {
         ["listed", "scripted"].map(|name| format!("Open /{name}.html; Click the \"Press\" button"))
     );
     assert!(!["logout", "delete", "api"].iter().any(|word| site.was_asked_for(word)));
+}
+
+#[test]
+fn the_control_whose_script_sends_a_wanted_request_is_pressed_first() {
+    let workspace = TestWorkspace::new();
+    let buttons =
+        ('a'..='l').map(|id| format!("<button id=tool-{id}>Tool {id}</button>")).collect::<String>();
+    workspace.write("app/index.html", format!("<main>{buttons}</main><script src=app.js></script>"));
+    workspace.write("app/data/stock.json", "[]");
+    workspace
+        .write("app/app.js", "document.getElementById('tool-j').onclick = () => fetch('/data/stock.json');");
+    let notes = |request| {
+        let result = workspace.run(&["explore", "app", "--request", request, "--steps=2", "--json"]).json(0);
+        texts(&result["notes"], "message").join("\n")
+    };
+    assert_eq!(
+        notes("GET /data/stock.json"),
+        r#"GET /data/stock.json was sent by: Click the "Tool j" button"#
+    );
+    assert_eq!(notes("POST /data/stock.json"), "No step has sent POST /data/stock.json");
+    workspace.run(&["explore", "app", "--request", "stock"]).refuses(2, &["POST /api/orders"]);
+    workspace.run(&["explore", "app", "--strategy", "imitate"]).refuses(2, &["statewalk record"]);
+}
+
+#[test]
+fn apps_cluster_by_their_shapes_and_not_by_their_names() {
+    let workspace = TestWorkspace::new();
+    for (app, pages) in
+        [("shop", ["Cart", "Orders"].as_slice()), ("wiki", &["History", "Help"]), ("card", &[])]
+    {
+        let links = pages.iter().map(|page| format!("<a href={page}.html>{page}</a> ")).collect::<String>();
+        workspace.write(&format!("{app}/index.html"), format!("<h1>{app}</h1>{links}<button>Wave</button>"));
+        for page in pages {
+            workspace.write(&format!("{app}/{page}.html"), format!("<h1>{page}</h1><a href=./>{app}</a>"));
+        }
+        workspace
+            .run(&["explore", app, "--strategy=bfs", "--steps=30", &format!("--out={app}-run"), "--json"])
+            .json(0);
+    }
+    let answer = workspace.run(&["cluster", "shop-run", "card-run", "wiki-run", "--json"]).json(0);
+    assert_eq!(answer["clusters"], serde_json::json!([["shop-run", "wiki-run"], ["card-run"]]));
 }
 
 #[test]

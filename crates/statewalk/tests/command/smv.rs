@@ -41,10 +41,10 @@ fn bad_input_is_refused_at_its_column() {
     assert_eq!(lines[2].find(')'), lines[3].find('^'));
 
     workspace.write("deep.smv", format!("{RING}\nSPEC {}TRUE{}", "(".repeat(100_000), ")".repeat(100_000)));
-    workspace.write("trans.smv", format!("{RING}\nTRANS TRUE"));
+    workspace.write("strong.smv", format!("{RING}\nCOMPASSION (TRUE, TRUE)"));
     for (file, parts) in [
         ("deep.smv", ["deep.smv:8:", "nested more than"]),
-        ("trans.smv", ["trans.smv:8:1", "TRANS is not supported"]),
+        ("strong.smv", ["strong.smv:8:1", "COMPASSION is not supported"]),
     ] {
         let said = workspace.run(&["check", file]);
         assert!(
@@ -68,16 +68,22 @@ fn the_demos_navigation_machine_has_what_the_paper_finds() {
     let modules: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("MODULE ")).collect();
     assert_eq!(modules, ["getInfo(id)", "getNextState(id)", "main"]);
     assert!(text.contains("-- menu-item File > Open"), "{text}");
-    // The way back after Exit was never tried, which is no deadlock.
-    assert_eq!(flags(&check(&workspace, &["demo.smv"], &[], 0), "holds"), [true; 4]);
+    let verdicts = check(&workspace, &["demo.smv"], &[], 0);
+    assert_eq!((flags(&verdicts, "holds"), flags(&verdicts, "vacuous")), (vec![true; 4], vec![false; 4]));
+    assert!(!text.contains("| unexplored"), "{text}");
+    let named = workspace.run(&["check", "demo.smv", "--formula", "AG name != in_Notepad_has_closed"]);
+    assert!(named.out.contains("name = use_File_Exit"), "{}", named.out);
+    for (view, file) in
+        [("screens", "a.dot"), ("states", "b.dot"), ("screens", "a.pnml"), ("states", "b.pnml")]
+    {
+        let format = file.split('.').next_back().unwrap();
+        workspace.run(&["export", "--view", view, "--format", format, "--out", file, "--json"]).json(0);
+        assert_eq!(flags(&check(&workspace, &[file], &["AG !deadlock"], 0), "holds"), [true], "{file}");
+    }
     workspace
         .run(&["export", "--view", "states", "--format", "smv", "--out", "states.smv", "--json"])
         .json(0);
     assert_eq!(flags(&check(&workspace, &["states.smv"], &[], 0), "conclusive"), [false]);
-    let number =
-        |name: &str| text.lines().find(|line| line.ends_with(name)).unwrap().split(':').next().unwrap();
-    let exits = format!("{} | {}", number("File > Exit"), number("Notepad has closed"));
-    check(&workspace, &["demo.smv"], &[&format!("AG ({exits} | EBF 1..3 state = 1)")], 0);
     check(
         &workspace,
         &["demo.smv"],
@@ -108,4 +114,21 @@ fn the_states_as_smv_give_the_verdicts_of_the_run() {
         (&flags(&check(&workspace, &[], &formulas, 1), "holds"), &[false, true, false][..])
     );
     check(&workspace, &["run.smv"], &["EX EX screen_Annex"], 0);
+}
+
+#[test]
+fn a_counterexample_names_its_process_and_inputs_and_a_skipped_query_is_listed() {
+    let workspace = TestWorkspace::new();
+    let model =
+        "MODULE lamp IVAR press: boolean; VAR on: boolean; ASSIGN init(on) := FALSE; next(on) := press;
+        MODULE main VAR desk: process lamp; LTLSPEC G !desk.on SPEC AG !desk.on";
+    workspace.write("lamp.smv", model);
+    let answer = workspace.run(&["check", "lamp.smv", "--json"]).json(1);
+    assert_eq!(
+        answer["results"][0]["path"][1]["description"],
+        "running = desk, desk.press = TRUE -> desk.on = TRUE"
+    );
+    assert_eq!(answer["skipped"][0], "LTLSPEC G !desk.on");
+    workspace.write("only.smv", "MODULE main VAR x: boolean; LTLSPEC G x");
+    workspace.run(&["check", "only.smv"]).refuses(2, &["no SPEC, only LTLSPEC"]);
 }

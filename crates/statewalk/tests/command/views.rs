@@ -107,6 +107,11 @@ fn the_regui_strategy_gives_the_papers_views_and_has_its_limit() {
     assert_section_six(&workspace);
     // It comes to Select All while there is no text.
     assert!(!dependencies(&workspace).keys().any(|each| each.starts_with("Edit > Select All")));
+
+    workspace.run(&["export", "--format", "smv", "--out", "demo.smv", "--json"]).json(0);
+    let verdicts = workspace.run(&["check", "demo.smv", "--json"]).json(0);
+    let is_sound = |result: &&Value| result["holds"] == true && result["vacuous"] == false;
+    assert_eq!(verdicts["results"].as_array().unwrap().iter().filter(is_sound).count(), 4, "{verdicts:#}");
 }
 
 #[test]
@@ -121,6 +126,7 @@ fn the_default_strategy_also_finds_what_needs_another_order() {
         let after = found.get(&format!("Edit > Select All {effect}")).unwrap_or_else(|| panic!("{found:#?}"));
         assert!(after.len() > 1 && after.last().unwrap() == "Edit > Select All", "{after:?}");
     }
+    assert_eq!(found["Format > Word Wrap disables Edit > Go To…"], ["Format > Word Wrap"]);
     let is_idle =
         |each: &&String| ["View >", "Help >", "File > Print"].iter().any(|idle| each.starts_with(idle));
     assert_eq!(found.keys().find(is_idle), None);

@@ -9,6 +9,8 @@ pub mod dynodroid;
 mod graph;
 pub mod mobiguitar;
 pub mod puma;
+pub mod recorded_use;
+pub mod request_senders;
 pub mod swifthand;
 
 use std::collections::VecDeque;
@@ -27,6 +29,9 @@ const MOST_REPEATS: usize = 1000;
 
 pub trait MovePolicy: Send {
     fn decide(&mut self, context: &mut DecisionContext<'_>) -> PolicyDecision;
+
+    /// Takes in each screen that is shown.
+    fn see(&mut self, _now: &AvailableMoves) {}
 
     /// Takes in a move that was made, by its index in `before`.
     fn observe(&mut self, _before: &AvailableMoves, _index: usize, _after: &AvailableMoves) {}
@@ -181,7 +186,10 @@ impl Strategy for PolicyStrategy {
     }
 
     fn look_again(&mut self, worker: usize, now: Option<AvailableMoves>) {
-        now.iter().for_each(|now| self.graph.visit(now));
+        if let Some(now) = &now {
+            self.graph.visit(now);
+            self.policy.see(now);
+        }
         self.workers[worker].here = now;
     }
 

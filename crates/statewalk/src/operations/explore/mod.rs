@@ -10,7 +10,7 @@ use clap::builder::{BoolValueParser, TypedValueParser};
 use statewalk_drivers::webdriver::Firefox;
 use statewalk_engine::Settings;
 pub use statewalk_explore::{AccessibilityMode, PersonRole, StrategyName};
-use statewalk_explore::{ExploreSettings as MergedSettings, Focus};
+use statewalk_explore::{ExploreSettings as MergedSettings, Focus, WantedRequest};
 use statewalk_model::AbstractionSettings;
 pub use statewalk_model::StateEquivalence;
 use statewalk_store::{RunFolder, Trace, TraceWriter};
@@ -64,12 +64,15 @@ pub struct ExploreSettings {
     /// An earlier run, whose findings do not count as new
     #[arg(long, value_name = "RUN")]
     pub baseline: Option<PathBuf>,
-    /// An earlier run of the app: what has changed since is tried first
+    /// An earlier run of the app: what has changed since is tried first; for the strategy imitate, the recording
     #[arg(long, value_name = "RUN")]
     pub prior: Option<PathBuf>,
     /// Spend most of the time on the pages under this route, or on those with these words; may be repeated
     #[arg(long, value_name = "ROUTE|WORDS")]
     pub focus: Vec<String>,
+    /// Head for the control that sends this request, such as 'POST /api/orders/*/pay'
+    #[arg(long, value_name = "REQUEST")]
+    pub request: Option<String>,
     /// How the next move is chosen [default: guided]
     #[arg(long, value_name = "S", value_parser = one_of::<StrategyName>())]
     pub strategy: Option<StrategyName>,
@@ -207,7 +210,12 @@ impl<'f> Exploration<'f> {
     }
 
     fn strategy(&self) -> StrategyName {
-        self.settings.strategy.unwrap_or(self.file.strategy)
+        let for_request = self.settings.request.as_ref().map(|_| StrategyName::Request);
+        self.settings.strategy.or(for_request).unwrap_or(self.file.strategy)
+    }
+
+    fn request(&self) -> Option<&str> {
+        self.settings.request.as_deref().or(self.file.request.as_deref())
     }
 
     fn accessibility(&self) -> AccessibilityMode {
@@ -227,8 +235,14 @@ impl<'f> Exploration<'f> {
         let resumed = self.resumed.clone().map(Run::read).transpose()?;
         let baseline = self.baseline()?;
         let prior = self.settings.prior.as_ref().or(self.file.prior.as_ref());
-        if prior.is_some() && self.strategy() != StrategyName::Guided {
-            return Err(usage!("only the guided strategy can start from a prior run"));
+        match (self.strategy(), prior.is_some()) {
+            (StrategyName::Imitate, false) if resumed.is_none() => {
+                return Err(usage!(
+                    "the imitate strategy needs a recording; make one with `statewalk record`, and give it as --prior"
+                ));
+            }
+            (StrategyName::Guided | StrategyName::Imitate, _) | (_, false) => {}
+            _ => return Err(usage!("only the guided and imitate strategies can start from a prior run")),
         }
         let (found, steps) =
             resumed.as_ref().map(|run| (run.report_data.findings.clone(), run.steps())).unwrap_or_default();
@@ -246,6 +260,14 @@ impl<'f> Exploration<'f> {
         }
         if !self.focus().is_empty() && self.strategy() != StrategyName::Guided {
             return Err(usage!("only the guided strategy can keep to a focus"));
+        }
+        if self
+            .request()
+            .map_or(self.strategy() == StrategyName::Request, |text| WantedRequest::parse(text).is_none())
+        {
+            return Err(usage!(
+                "give --request an address, perhaps after a method, such as 'POST /api/orders'"
+            ));
         }
         let is_regui = self.strategy() == StrategyName::Regui;
         let AppUnderTest { target, options, needs } = &mut self.app;
@@ -308,6 +330,7 @@ impl<'f> Exploration<'f> {
             confirm_time: file.confirm_time.unwrap_or(confirm_time),
             strategy: self.strategy(),
             focus: self.focus().iter().filter_map(|text| Focus::parse(text)).collect(),
+            request: self.request().and_then(WantedRequest::parse),
             accessibility: self.accessibility(),
             system_events: given.system_events || file.system_events,
         }
