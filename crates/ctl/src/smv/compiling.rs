@@ -66,13 +66,19 @@ impl<'p> SymbolTable<'p> {
             ExprKind::Binary(operator, sides) => {
                 CompiledKind::Binary(*operator, Box::new(self.compile_pair(sides, at)?))
             }
-            ExprKind::Case(branches) => {
-                let branches = branches.iter().map(|branch| self.compile_pair(branch, at));
-                CompiledKind::Case(Box::new(CaseExpr::new(branches.collect::<Result<_, _>>()?)))
-            }
+            ExprKind::Case(branches) => self.case(branches, at)?,
             ExprKind::Call(name, parts) => self.call(name, parts, expr, at)?,
             _ => return Err(unsupported(expr)),
         })
+    }
+
+    /// Collecting from an iterator would put several more frames on the stack for each level of nesting.
+    fn case(&mut self, branches: &[[Expr; 2]], at: ExprContext) -> Result<CompiledKind> {
+        let mut compiled = Vec::with_capacity(branches.len());
+        for branch in branches {
+            compiled.push(self.compile_pair(branch, at)?);
+        }
+        Ok(CompiledKind::Case(Box::new(CaseExpr::new(compiled))))
     }
 
     fn call(&mut self, name: &str, parts: &[Expr], expr: &Expr, at: ExprContext) -> Result<CompiledKind> {

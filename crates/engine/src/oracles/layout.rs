@@ -164,7 +164,7 @@ fn ways_to_free(observed: &ObservedScreen, scope: Handle) -> Option<Vec<Action>>
 
 #[cfg(test)]
 mod tests {
-    use statewalk_ui::{Field, WindowKind};
+    use statewalk_ui::WindowKind;
 
     use super::*;
 
@@ -172,7 +172,7 @@ mod tests {
     fn a_button_among_many_under_a_backdrop_does_not_block_the_form_beside_it() {
         let is_blocked = |covered: &[&str]| {
             let field = Widget {
-                field: Some(Field::default()),
+                field: Some(Box::default()),
                 ..Widget::new(2, Role::Textbox, "Name", Abilities::TYPE)
             };
             let under = |name: &&str| Widget {

@@ -225,15 +225,18 @@ fn with_a_prior_run_a_new_control_is_used_as_soon_as_it_is_seen() {
 
 #[test]
 fn imitating_first_does_what_the_recorded_user_did() {
-    let first_presses = |explored: &Explored<Rooms>| explored.program.presses[..3].to_vec();
-    let recorded = run(Rooms::default(), &ExploreSettings { strategy: StrategyName::Random, ..steps(3, 4) });
-    let (wanted, prior) = (first_presses(&recorded), Some(Arc::new(recorded.model)));
-    assert_ne!(first_presses(&run(Rooms::default(), &with(StrategyName::Imitate, 3))), wanted);
-    let session = Settings { prior, ..Settings::default() };
-    assert_eq!(
-        first_presses(&run(Rooms::default(), &ExploreSettings { session, ..with(StrategyName::Imitate, 3) })),
-        wanted
-    );
+    let first_press = |explored: &Explored<Rooms>| explored.program.presses[0].1.clone();
+    let mut imitated = BTreeSet::new();
+    for seed in 1..=8 {
+        let recorded =
+            run(Rooms::default(), &ExploreSettings { strategy: StrategyName::Random, ..steps(1, seed) });
+        let Some((_, wanted)) = recorded.program.presses.first().cloned() else { continue };
+        let session = Settings { prior: Some(Arc::new(recorded.model)), ..Settings::default() };
+        let settings = ExploreSettings { session, ..with(StrategyName::Imitate, 3) };
+        assert_eq!(first_press(&run(Rooms::default(), &settings)), wanted);
+        imitated.insert(wanted);
+    }
+    assert!(imitated.len() > 1, "{imitated:?}");
 }
 
 /// One key jams all of them until the next start, and no snapshot shows that.

@@ -133,7 +133,7 @@ proptest! {
         let (domain, problem) = read(&texts);
         let task = Grounding::new(&domain, &problem, &|| false).unwrap().task;
         let plans = solve_in_several_ways(&task, 4, false, &|| false).unwrap_or_default();
-        prop_assert_eq!(plans.first(), solve(&task, false, &|| false).as_ref().ok());
+        prop_assert_eq!(plans.first().cloned(), solve(&task, false, &|| false).ok());
         prop_assert!(plans.iter().all_unique() && plans.iter().all(|plan| task.is_minimal_plan(plan)));
     }
 

@@ -39,23 +39,18 @@ impl<'f> ServerError<'f> {
         Some(Self { method, route, status, exception, is_search, filters, trigger })
     }
 
-    /// The lists of one section mostly share the code that searches them. And `/ada/notes/issues/new` is served by the
-    /// same code as `/bob/tools/issues/new`. If the same step leads to both, so are `/admin/books/delete` and
-    /// `/admin/authors/delete`, and `/me/settings/keys` and `/teams/red/settings/keys`.
+    /// The lists of one section mostly share the code that searches them. And `/me/settings/keys` is served by the
+    /// same code as `/teams/red/settings/keys`. So are `/admin/books/delete` and `/admin/authors/delete`, if the
+    /// same step leads to both.
     pub fn has_handler_of(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.route.segments().0, other.route.segments().0);
         let are_searches = (self.is_search && other.is_search) || self.has_filtered_search_of(other);
         let search_alike = are_searches && ours.first() == theirs.first();
-        let is_same_control = !self.trigger.is_empty() && self.trigger == other.trigger;
-        let end_alike =
-            match (ours.len() == theirs.len(), self.route.last_words() == other.route.last_words()) {
-                _ if ours.len().min(theirs.len()) <= 2 => false,
-                (true, true) => true,
-                (true, false) => {
-                    is_same_control && (ours.first(), ours.last()) == (theirs.first(), theirs.last())
-                }
-                (false, has_same_end) => is_same_control && has_same_end,
-            };
+        let is_same_control = !self.trigger.is_empty()
+            && self.trigger == other.trigger
+            && (ours.len(), ours.first(), ours.last()) == (theirs.len(), theirs.first(), theirs.last());
+        let end_alike = ours.len().min(theirs.len()) > 2
+            && (is_same_control || self.route.last_words() == other.route.last_words());
         (self.method, self.status) == (other.method, other.status) && (search_alike || end_alike)
     }
 
@@ -94,8 +89,7 @@ mod tests {
             ("/admin/books/export", "/admin/authors/export", [export, export], true),
             ("/admin/books/export", "/admin/authors/export", [export, search], false),
             ("/admin/books/export", "/admin/books/print", [export, export], false),
-            ("/me/books/export", "/teams/red/books/export", [export, export], true),
-            ("/me/books/export", "/teams/red/books/export", [export, search], false),
+            ("/me/books/export", "/teams/red/books/export", [export, search], true),
             ("/admin/books?q=a&year=1&sort=up", "/admin/authors?q=b&year=2&city=", [export, export], true),
             ("/admin/books?q=a&year=1", "/admin/authors?q=b&city=2", [export, export], false),
             ("/books/export", "/authors/export", [export, export], false),

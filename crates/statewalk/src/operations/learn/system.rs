@@ -49,17 +49,18 @@ pub fn named_app(settings: &LearnSettings, file: &SettingsFile, context: &Contex
     Ok(AppUnderTest::with_file_options(Target::choose(&options, file, context)?, &options, file, context))
 }
 
-/// Starts the system, and ends it once `work` is done. `usual_inputs` are used if the settings name none.
+/// Starts the system, and ends it once `work` is done. A command gets the inputs of the user's traces besides those that
+/// the settings name. An app gets them only if the settings name none.
 pub fn with_system<T>(
     settings: &LearnSettings,
-    usual_inputs: Vec<String>,
+    traced_inputs: Vec<String>,
     context: &Context,
     work: impl FnOnce(&mut dyn SystemUnderLearning, LearnedSystemKind<'_>) -> Result<T>,
 ) -> Result<T> {
     let experiments = &settings.experiments;
     let target = experiments.active.clone().unwrap_or_default();
-    let inputs = if experiments.inputs.is_empty() { &usual_inputs } else { &experiments.inputs };
-    let inputs: Vec<_> = inputs.iter().unique().cloned().collect();
+    let traced = traced_inputs.iter().filter(|_| experiments.stdio || experiments.inputs.is_empty());
+    let inputs: Vec<_> = experiments.inputs.iter().chain(traced).unique().cloned().collect();
     if is_app(settings) {
         return with_app(settings, inputs, context, work);
     }
