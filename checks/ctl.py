@@ -59,7 +59,9 @@ def example_case(file: Path, _: Path) -> str:
         refusal = f"refused in {seconds:.1f} s: {done.stderr.splitlines()[0]}"
         expect(seconds < MOST_SECONDS_TO_REFUSE, refusal)
         return refusal
-    own, theirs = ours(file), nusmv(file)[0]
+    # NuSMV lists the formulas of instances before those of main.
+    results = sorted(statewalk("check", file)[1]["results"], key=lambda result: " IN " not in result["formula"])
+    own, theirs = [result["holds"] for result in results], nusmv(file)[0]
     expect(own == theirs, f"{own}, and NuSMV says {theirs}")
     return f"{len(own)} verdicts in {seconds:.1f} s"
 

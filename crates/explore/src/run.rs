@@ -206,14 +206,14 @@ fn confirm_all(
                 each.replay(session, share_of(left().mul_f32(FIRST_REPLAYS), found.len() - index))?;
             }
         }
-        let mut standing = 0;
+        let (mut standing, mut confirmed) = (0, Vec::new());
         for (index, each) in confirmations.iter_mut().enumerate() {
             show(ExploreProgress::of(session, ExplorePhase::Confirming(index), found.len()));
             let needs_replay = oracle_of(each.found.failure.kind).is_some_and(|oracle| oracle.needs_replay());
             // A mere suspicion does not stand without a replay.
             if !left().is_zero() || (each.found.is_cut_short && !each.has_reproduced()) {
-                standing +=
-                    usize::from(each.finish(session, share_of(left(), found.len() - index), deadline)?);
+                let time = share_of(left(), found.len() - index);
+                standing += usize::from(each.finish(session, time, deadline, &mut confirmed)?);
             } else if needs_replay && !each.has_reproduced() {
                 each.withdraw(session)?;
             } else {

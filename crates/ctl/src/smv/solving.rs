@@ -197,19 +197,26 @@ impl<'r, 'p> Solver<'r, 'p> {
         Ok(progress)
     }
 
-    /// Branches over the parts that may yet have the wanted value, unless one has it already.
+    /// Branches over the parts that may yet have the wanted value, unless one has it already. Those branches may overlap,
+    /// and repeat each other's solutions. So a slot with at most two values is set first, if one is needed.
     fn one_of(&mut self, parts: &'r [CompiledExpr], wanted: bool) -> Evaluated<Progress<'r>> {
-        let mut open = Vec::new();
+        let (mut open, mut binary) = (Vec::new(), None);
         self.work += parts.len();
         for part in parts {
             match part.is_true(&self.slots) {
                 Ok(value) if value == wanted => return Ok(Progress::GoesOn),
                 Ok(_) => {}
-                Err(NoValue::Needs(_)) => open.push(part),
+                Err(NoValue::Needs(slot)) => {
+                    open.push(part);
+                    binary = binary.or(self.domain_of(slot).get(2).is_none().then_some(slot));
+                }
                 Err(fault) => return Err(fault),
             }
         }
-        Ok(Progress::Branches(Alternatives::Parts { parts: open, wanted }))
+        match binary {
+            Some(slot) if open.len() > 1 => Err(NoValue::Needs(slot)),
+            _ => Ok(Progress::Branches(Alternatives::Parts { parts: open, wanted })),
+        }
     }
 
     /// The values that `x = 3` or `x in {3, 4}` leaves to a slot that is not set.

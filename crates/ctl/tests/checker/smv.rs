@@ -147,3 +147,14 @@ fn what_smv_cannot_mean_here_is_named() {
         assert!(error.message.contains(said), "{rest}: {error:?}");
     }
 }
+
+#[test]
+fn constraints_whose_branches_overlap_do_not_multiply_the_search() {
+    let latches: String = (0..40).map(|number| format!("l{number}: process latch; ")).collect();
+    let model = format!(
+        "MODULE latch VAR a: boolean; b: boolean; ASSIGN init(a) := FALSE; init(b) := FALSE; next(a) := a; next(b) := b;
+        TRANS !(next(a) & next(b))
+        MODULE main VAR {latches} SPEC AG !l0.a"
+    );
+    assert_eq!(verdicts(&model).unwrap(), [true]);
+}

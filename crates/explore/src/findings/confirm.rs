@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use statewalk_engine::{
-    FollowPolicy, MOST_PICTURES, PathStep, ReplayVerdict, Result, Session, SessionMode, StepHistory, film,
-    hindrance, needs_moved_clock, oracle_of, reproduce,
+    FollowPolicy, MOST_PICTURES, PathStep, ReplayVerdict, Result, SameFailure, Session, SessionMode,
+    StepHistory, film, hindrance, needs_moved_clock, oracle_of, reproduce,
 };
-use statewalk_ui::{Divergence, Finding, Note};
+use statewalk_ui::{Divergence, Failure, FailureKind, Finding, Note};
 
 use super::shrink::{Shrinker, ShrinkerMemory};
 use super::unconfirmed::{UnconfirmedFinding, path_of};
@@ -59,8 +59,14 @@ impl<'f> Confirmation<'f> {
     }
 
     /// Writes the finding again as it proves to be, and returns whether it stands. `time` is its share of the
-    /// time until `end`.
-    pub fn finish(&mut self, session: &mut Session<'_>, time: Duration, end: Instant) -> Result<bool> {
+    /// time until `end`. `confirmed` gathers the failures that shrunk steps have shown.
+    pub fn finish(
+        &mut self,
+        session: &mut Session<'_>,
+        time: Duration,
+        end: Instant,
+        confirmed: &mut Vec<Failure>,
+    ) -> Result<bool> {
         let (found, time, began) = (self.found, self.limited(time), Instant::now());
         let (mut finding, mut shrunk) = (found.as_finding(session), None);
         if self.shrinks {
@@ -72,9 +78,13 @@ impl<'f> Confirmation<'f> {
             return self.withdraw(session).map(|()| false);
         }
         finding.steps = path_of(session, shrunk.as_ref().unwrap_or(&found.histories[0]), false);
-        // Such a message quotes the data of its path.
-        if let Some(message) = self.memory.message.take().filter(|_| found.is_silent()) {
+        let quotes_its_path = found.is_silent() || found.failure.kind == FailureKind::HTTP;
+        if let Some(message) = self.memory.message.take().filter(|_| quotes_its_path) {
             finding.failure.message = message;
+        }
+        // Shrinking may bring two findings to one failure.
+        if shrunk.is_some() && confirmed.iter().any(|earlier| earlier.is_same(&finding.failure)) {
+            return session.recorder().write(|writer| writer.withdraw(&found.failure.id)).map(|()| false);
         }
         let deadline = began + time.mul_f32(0.9);
         // Shrinking has replayed these very steps, so counting need not go on beyond the time.
@@ -105,6 +115,9 @@ impl<'f> Confirmation<'f> {
             return self.withdraw(session).map(|()| false);
         }
         session.recorder().write(|writer| writer.finding(&finding))?;
+        if finding.reproduced > 0 {
+            confirmed.push(finding.failure.clone());
+        }
         let has_time = finding.steps.len() <= MOST_PICTURES || began.elapsed() + replay_time < time;
         if finding.reproduced > 0 && has_time && !found.is_slow {
             film(session, &finding)?;

@@ -232,3 +232,32 @@ fn a_failure_that_only_a_hurried_clock_brings_is_only_a_note() {
     .trace;
     assert!(waited.findings.is_empty() && waited.notes.is_empty());
 }
+
+/// Its first two searches have nothing in common, and each later one has the filters of both.
+#[derive(Default)]
+struct FailingLists {
+    presses: usize,
+}
+
+impl InMemoryApp for FailingLists {
+    fn restart(&mut self) {}
+
+    fn show(&mut self) -> Vec<Widget> {
+        vec![button(1, "Load")]
+    }
+
+    fn click(&mut self, _: &str) -> StepReply {
+        let list = ["books?q=a&year=1", "authors?q=a&city=1", "all?q=a&year=1&city=1"][self.presses.min(2)];
+        self.presses += 1;
+        let (method, url) = ("GET".to_owned(), format!("http://app/admin/{list}"));
+        let resource = statewalk_ui::ResourceKind::Script;
+        Ok(vec![statewalk_ui::Signal::Http { method, url, status: 500, resource, third_party: false }])
+    }
+}
+
+#[test]
+fn findings_whose_shrunk_steps_show_one_request_are_one_and_name_it() {
+    let explored = run(FailingLists::default(), &steps(12, 1));
+    let message = &explored.only_finding().failure.message;
+    assert_eq!(message, "GET /admin/all?q=a&year=1&city=1 answered 500");
+}

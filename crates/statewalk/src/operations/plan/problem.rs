@@ -23,6 +23,7 @@ pub struct PddlSolution {
     pub plans: Result<Vec<PddlPlan>, NoPlan>,
     pub wanted: usize,
     pub is_optimal: bool,
+    pub has_metric: bool,
 }
 
 #[derive(Serialize)]
@@ -30,8 +31,8 @@ pub struct PddlPlan {
     /// `plan`, or `linearisation` if an earlier one has the same steps in another order.
     pub source: String,
     pub steps: Vec<String>,
-    /// There is none if the problem has no metric.
-    pub cost: Option<u64>,
+    /// With no metric, each step costs 1.
+    pub cost: u64,
 }
 
 pub(super) fn solve_pddl(
@@ -44,13 +45,14 @@ pub(super) fn solve_pddl(
     let is_late = || began.elapsed() > settings.time || context.cancel.is_interrupted();
     let domain = SourceText::read(domain, context)?.parse(Domain::read)?;
     let (problem, wanted) = (read_problem(problem, &domain, context)?, settings.alternatives.get());
+    let has_metric = problem.minimises_cost;
     let plans = match Grounding::new(&domain, &problem, &is_late) {
         Ok(Grounding { task, .. }) => {
             solve_in_several_ways(&task, wanted, settings.optimal, &is_late).map(|plans| {
                 let described = plans.iter().enumerate().map(|(index, plan)| PddlPlan {
                     source: source_of(plan, &plans[..index]).to_string(),
                     steps: plan.iter().map(|&step| task.operators[step].name.clone()).collect(),
-                    cost: problem.minimises_cost.then(|| task.cost_of(plan)),
+                    cost: if has_metric { task.cost_of(plan) } else { plan.len() as u64 },
                 });
                 described.collect()
             })
@@ -58,7 +60,10 @@ pub(super) fn solve_pddl(
         Err(GroundingError::OutOfTime) => Err(NoPlan::OutOfTime { states: 0 }),
         Err(refusal) => return Err(usage!("{refusal}")),
     };
-    Ok(OperationResult::new(plans.is_err(), PddlSolution { plans, wanted, is_optimal: settings.optimal }))
+    Ok(OperationResult::new(
+        plans.is_err(),
+        PddlSolution { plans, wanted, is_optimal: settings.optimal, has_metric },
+    ))
 }
 
 fn source_of(plan: &Plan, earlier: &[Plan]) -> PlanSource {
@@ -93,11 +98,11 @@ impl Display for PddlSolution {
                 writeln!(f, "{}; way {} ({})", if index == 0 { "" } else { "\n" }, index + 1, plan.source)?;
             }
             write_lines(f, plan.steps.iter().map(|step| one_line(step, 10_000)))?;
-            let cost = plan.cost.map(|cost| format!(" at a cost of {cost}")).unwrap_or_default();
-            let claim = match plan.cost {
+            let cost = if self.has_metric { format!(" at a cost of {}", plan.cost) } else { String::new() };
+            let claim = match self.has_metric {
                 _ if !self.is_optimal || index > 0 => "",
-                Some(_) => ", and no plan costs less",
-                None => ", and no plan has fewer",
+                true => ", and no plan costs less",
+                false => ", and no plan has fewer",
             };
             writeln!(f, "; {}{cost}{claim}", count(plan.steps.len(), "step"))?;
         }
