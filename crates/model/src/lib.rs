@@ -41,6 +41,6 @@ pub use observation::menus::{menu_openers, only_unfolds};
 pub use observation::{ObservedScreen, OfferedAction, Route, SimilarityWeights, WidgetIdentity, offers};
 pub use rebuild::RunAnalysis;
 pub use views::{
-    DiagramNotation, EdgeKind, EventClass, EventFlowGraph, FlowComponent, FlowVertex, GraphView, NodeKind,
-    ViewEdge, ViewName, ViewNode,
+    DependencyPath, DiagramNotation, EdgeKind, EventClass, EventFlowGraph, FlowComponent, FlowVertex,
+    GraphView, NodeKind, ViewEdge, ViewName, ViewNode,
 };

@@ -104,6 +104,22 @@ pub struct ViewEdge {
     pub leaves: bool,
 }
 
+/// The fewest steps after which a dependency was seen.
+pub struct DependencyPath {
+    /// The dependency's edge, without its `after`.
+    pub edge: ViewEdge,
+    /// Each step comes after those that opened menus before it. The last is also followed by those that showed its effect.
+    pub steps: Vec<Vec<statewalk_ui::Step>>,
+    pub descriptions: Vec<String>,
+}
+
+impl DependencyPath {
+    pub fn all<'a>(lines: impl TraceLines<'a>, abstraction: AbstractionSettings) -> Vec<Self> {
+        let details = LogDetails { windows: true, ..LogDetails::default() };
+        ReguiViews::of(&Model::with_details(lines, abstraction, details).1).dependency_paths()
+    }
+}
+
 impl ViewEdge {
     pub fn new(from: String, kind: EdgeKind, to: String) -> Self {
         Self { from, to, kind, effect: None, name: String::new(), after: None, leaves: false }

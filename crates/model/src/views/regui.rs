@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
-use statewalk_ui::Digest;
+use statewalk_ui::{Digest, Step};
 
-use super::{DiagramNotation, EdgeKind, GraphView, NodeKind, ViewEdge, ViewNode};
-use crate::StepLog;
+use super::{DependencyPath, DiagramNotation, EdgeKind, GraphView, NodeKind, ViewEdge, ViewNode};
 use crate::log::windows::{ControlDependency, ElementIndex, GuiElement, WindowAccess, WindowEffect};
+use crate::{StepLog, TakenStep};
 
 pub(super) struct ReguiViews<'l> {
     log: &'l StepLog,
@@ -160,9 +160,9 @@ impl<'l> ReguiViews<'l> {
         self.with_paths((0..self.elements.len()).filter(|&index| self.is_disabled_at_start(index)).collect())
     }
 
-    pub fn dependencies(&self) -> GraphView {
-        // Each dependency is shown with the first of the shortest paths after which it was seen.
-        let mut soonest = BTreeMap::<ControlDependency, (usize, usize)>::new();
+    /// Gives each dependency the fewest steps after which it was seen, and the first entry that shows it after so many.
+    fn soonest(&self) -> BTreeMap<ControlDependency, (usize, usize)> {
+        let mut soonest = BTreeMap::new();
         for (number, entry) in self.log.entries.iter().enumerate() {
             for effect in &entry.window_effects {
                 if let WindowEffect::Updates(dependency, steps) = *effect {
@@ -171,6 +171,32 @@ impl<'l> ReguiViews<'l> {
                 }
             }
         }
+        soonest
+    }
+
+    pub fn dependency_paths(&self) -> Vec<DependencyPath> {
+        let path = |((source, target, word), (count, last)): (ControlDependency, _)| {
+            let mut steps = vec![Vec::new(); count];
+            let mut left = count;
+            for step in self.steps_back_from(last) {
+                match (step.only_unfolds, left) {
+                    (false, 0) => break,
+                    (false, _) => left -= 1,
+                    _ => {}
+                }
+                if let Some(group) = steps.get_mut(left.min(count.saturating_sub(1))) {
+                    group.insert(0, Step::clone(&step.step));
+                }
+            }
+            let edge =
+                ViewEdge { effect: Some(word.to_owned()), ..self.edge(source, EdgeKind::Updates, target) };
+            DependencyPath { edge, steps, descriptions: self.last_steps(last, count) }
+        };
+        self.soonest().into_iter().map(path).collect()
+    }
+
+    pub fn dependencies(&self) -> GraphView {
+        let soonest = self.soonest();
         let (mut indices, mut edges) = (BTreeSet::new(), BTreeSet::new());
         for (&(source, target, word), &(steps, entry)) in &soonest {
             let after = match self.presses_of_switch((source, target, word), &soonest) {
@@ -205,12 +231,17 @@ impl<'l> ReguiViews<'l> {
         (is_switch && !source.disabled).then_some(if target.disabled == (word == "enables") { 1 } else { 2 })
     }
 
+    /// The steps of the worker that made an entry, from that entry back to its reset.
+    fn steps_back_from(&self, last: usize) -> impl Iterator<Item = &TakenStep> {
+        let entries = &self.log.entries[..=last];
+        let own = entries.iter().rev().filter(move |entry| entry.worker == entries[last].worker);
+        own.take_while(|entry| !entry.is_reset).filter_map(|entry| entry.step.as_deref())
+    }
+
     /// Describes a worker's last steps up to an entry, without those that only opened menus.
     fn last_steps(&self, last: usize, count: usize) -> Vec<String> {
-        let entries = &self.log.entries[..=last];
-        let own = entries.iter().rev().filter(|entry| entry.worker == entries[last].worker);
-        let steps = own.filter_map(|entry| entry.step.as_ref()).filter(|step| !step.only_unfolds);
-        let mut path: Vec<_> = steps.take(count).map(|step| step.describe()).collect();
+        let steps = self.steps_back_from(last).filter(|step| !step.only_unfolds);
+        let mut path: Vec<_> = steps.take(count).map(TakenStep::describe).collect();
         path.reverse();
         path
     }

@@ -108,6 +108,14 @@ fn the_regui_strategy_gives_the_papers_views_and_has_its_limit() {
     // It comes to Select All while there is no text.
     assert!(!dependencies(&workspace).keys().any(|each| each.starts_with("Edit > Select All")));
 
+    let live = workspace
+        .run(&["export", "--view=dependencies", "--format=json", "--live", "--time=5m", "--json"])
+        .json(0);
+    let wraps =
+        edges(&live, "updates").find(|(from, _, to)| from == "Format > Word Wrap" && to == "Edit > Undo");
+    assert_eq!(strings(&wraps.unwrap().1["after"]), ["Edit > Time/Date", "Format > Word Wrap"]);
+    workspace.run(&["export", "--format=json", "--live"]).refuses(2, &["--view dependencies"]);
+
     workspace.run(&["export", "--format", "smv", "--out", "demo.smv", "--json"]).json(0);
     let verdicts = workspace.run(&["check", "demo.smv", "--json"]).json(0);
     let is_sound = |result: &&Value| result["holds"] == true && result["vacuous"] == false;

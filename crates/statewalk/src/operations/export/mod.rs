@@ -6,12 +6,14 @@ mod pddl;
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use serde::Serialize;
-use statewalk_model::GraphView;
+use statewalk_inquiry::DependencyShrinker;
 pub use statewalk_model::ViewName;
 use statewalk_model::queries::{CtlQuestion, Query};
+use statewalk_model::{DependencyPath, GraphView};
 use statewalk_store::{RunFolder, Trace};
 use statewalk_ui::text::count;
 
@@ -20,7 +22,8 @@ use crate::files::learned_model;
 use crate::files::run::{QueriedRun, RunMetadata, open_run};
 use crate::files::text::has_extension;
 use crate::settings::property::{Property, questions};
-use crate::settings::{Formulas, one_of};
+use crate::settings::{AppOptions, Formulas, one_of, parse_duration};
+use crate::targets::AppUnderTest;
 use crate::{Context, Error, Result};
 pub use pddl::{PddlExport, problem_beside};
 
@@ -55,8 +58,16 @@ pub struct ExportSettings {
     /// For PDDL, the goal of the problem that is written beside the domain [default: the last screen that was found]
     #[arg(long, value_name = "QUERY", allow_hyphen_values = true, requires = "out")]
     pub goal: Option<String>,
+    /// For the dependencies view, shorten the steps of each on the app
+    #[arg(long)]
+    pub live: bool,
+    /// How long --live may take
+    #[arg(long, value_parser = parse_duration, default_value = "60s")]
+    pub time: Duration,
     #[command(flatten, next_help_heading = "For the states as SMV")]
     pub formulas: Formulas,
+    #[command(flatten)]
+    pub app: AppOptions,
 }
 
 impl ExportSettings {
@@ -96,6 +107,11 @@ impl Display for GraphExport {
 }
 
 pub fn export(settings: &ExportSettings, context: &Context) -> Result<ExportResult> {
+    if settings.live && settings.view != Some(ViewName::Dependencies) {
+        return Err(usage!(
+            "--live shortens the steps of dependencies, so it needs a run and --view dependencies"
+        ));
+    }
     match settings.model.as_deref() {
         Some(file) if learned_model::is_dot_file(file) => of_learned_model(file, settings, context),
         Some(file) if has_extension(file, "fill") || has_extension(file, "pnml") => {
@@ -127,11 +143,21 @@ fn of_run(settings: &ExportSettings, context: &Context) -> Result<ExportResult> 
     };
     let folder = open_run(settings.model.as_deref())?;
     let (trace, metadata) = (Trace::read(&folder)?, folder.about::<RunMetadata>()?);
-    let view = if (name, settings.format) == (ViewName::Navigation, ExportFormat::Smv) {
+    let mut view = if (name, settings.format) == (ViewName::Navigation, ExportFormat::Smv) {
         GraphView::navigation_machine(trace.entries(), metadata.abstraction)
     } else {
         GraphView::of(name, trace.entries(), metadata.abstraction)
     };
+    if settings.live {
+        let mut shrinker =
+            DependencyShrinker::new(DependencyPath::all(trace.entries(), metadata.abstraction));
+        let file = context.read_settings()?;
+        let app = AppUnderTest::of_run(&metadata, &settings.app, &file, context)?;
+        app.with_session(&[], &file, context, |session| {
+            Ok(shrinker.shrink(session, Instant::now() + settings.time)?)
+        })?;
+        shrinker.apply_to(&mut view);
+    }
     let text = match settings.format {
         ExportFormat::Specsharp => statewalk_report::specsharp(&view),
         ExportFormat::Smv if view.nodes.is_empty() => {
