@@ -78,7 +78,7 @@ impl<'p> SymbolTable<'p> {
         for branch in branches {
             compiled.push(self.compile_pair(branch, at)?);
         }
-        Ok(CompiledKind::Case(Box::new(CaseExpr::new(compiled))))
+        Ok(CompiledKind::Case(Rc::new(CaseExpr::new(compiled))))
     }
 
     fn call(&mut self, name: &str, parts: &[Expr], expr: &Expr, at: ExprContext) -> Result<CompiledKind> {

@@ -108,7 +108,12 @@ pub fn read(source: &str) -> Result<Vec<SmvModule>> {
         }
         modules.push(module);
     }
-    modules.iter().map(|module| with_included(module.clone(), &modules)).collect()
+    for index in 0..modules.len() {
+        if !modules[index].included.is_empty() {
+            modules[index] = with_included(modules[index].clone(), &modules)?;
+        }
+    }
+    Ok(modules)
 }
 
 fn with_included(mut module: SmvModule, all: &[SmvModule]) -> Result<SmvModule> {

@@ -1,11 +1,11 @@
 //! Evaluates compiled SMV expressions in a state.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use statewalk_diagnostic::Diagnostic;
 
 use super::values::{Scalar, ValueSet};
@@ -73,7 +73,7 @@ pub enum CompiledKind {
     DecidedBy(bool, Vec<CompiledExpr>),
     Binary(BinaryOperator, Box<[CompiledExpr; 2]>),
     Set(Vec<CompiledExpr>),
-    Case(Box<CaseExpr>),
+    Case(Rc<CaseExpr>),
     /// An index, and then the elements of an array, of which the first has this index.
     Element(i64, Vec<CompiledExpr>),
     Call(Function, Vec<CompiledExpr>),
@@ -91,14 +91,14 @@ pub struct CachedDefinition {
 pub struct CaseExpr {
     branches: Vec<[CompiledExpr; 2]>,
     /// If the first branches all test one slot for constants: the slot, their number, and the branch for each value.
-    table: Option<(usize, usize, HashMap<Scalar, usize>)>,
+    table: Option<(usize, usize, FxHashMap<Scalar, usize>)>,
 }
 
 impl CaseExpr {
     pub fn new(branches: Vec<[CompiledExpr; 2]>) -> Self {
         let table = branches.first().and_then(|[first, _]| first.as_test()).map(|(slot, _)| {
             let tests = branches.iter().map_while(|[test, _]| test.as_test().filter(|test| test.0 == slot));
-            let (mut count, mut indices) = (0, HashMap::new());
+            let (mut count, mut indices) = (0, FxHashMap::default());
             for (_, values) in tests {
                 values.iter().for_each(|&value| _ = indices.entry(value).or_insert(count));
                 count += 1;

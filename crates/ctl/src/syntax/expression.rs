@@ -91,10 +91,12 @@ impl<'t> SmvParser<'t> {
         self.advance()
     }
 
+    #[inline]
     pub fn is_at(&self, wanted: &str) -> bool {
         matches!(self.token, Token::Word(text) | Token::Sign(text) if text == wanted)
     }
 
+    #[inline]
     pub fn eat(&mut self, wanted: &str) -> Result<bool> {
         if self.is_at(wanted) { self.advance().map(|()| true) } else { Ok(false) }
     }

@@ -13,8 +13,8 @@ use super::Diagnostic;
 
 /// A sign comes before any shorter sign that it starts with.
 const SIGNS: [&str; 31] = [
-    "<->", "->", ":=", "::", "..", "!=", "<=", ">=", "<<", ">>", "(", ")", "[", "]", "{", "}", ",", ";", ":",
-    "!", "&", "|", "=", "<", ">", "+", "-", "*", "/", "?", ".",
+    ",", ";", "=", "(", ")", "{", "}", "&", "|", ":=", "::", ":", "<->", "->", "..", "!=", "<=", ">=", "<<",
+    ">>", "[", "]", "!", "<", ">", "+", "-", "*", "/", "?", ".",
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +29,10 @@ pub enum Token<'t> {
 type LexResult<T> = Result<T, EmptyError>;
 
 fn blank(input: &mut &str) -> LexResult<()> {
+    *input = input.trim_ascii_start();
+    if input.starts_with(|c: char| c.is_ascii_graphic() && c != '-' && c != '/') {
+        return Ok(());
+    }
     let space = take_while(1.., |c: char| c.is_whitespace() || c == '\u{feff}').void();
     let block = ("/--", take_until(0.., "--/"), "--/").void();
     repeat(0.., alt((space, ("--", till_line_ending).void(), block))).parse_next(input)
@@ -79,13 +83,15 @@ pub fn next(source: &str, from: usize) -> Result<(Token<'_>, Range<usize>)> {
         return Ok((Token::End, end..end));
     };
     let comes_next = |sign: &str| sign.as_bytes()[0] == rest.as_bytes()[0] && rest.starts_with(sign);
+    let meaningless = || format!("{first:?} has no meaning here");
     let token = match first {
         '"' | '\'' => text(input).map(Token::Text).map_err(|_| "this text has no closing quote".to_owned()),
         '0'..='9' => number(input).map(Token::Number),
         '“' | '”' | '‘' | '’' => Err("write a text between straight quotes".to_owned()),
+        _ if starts_word(first) => word(input).map(Token::Word).map_err(|_| meaningless()),
         _ => match SIGNS.iter().find(|sign| comes_next(sign)) {
             Some(sign) => return Ok((Token::Sign(sign), start..start + sign.len())),
-            None => word(input).map(Token::Word).map_err(|_| format!("{first:?} has no meaning here")),
+            None => Err(meaningless()),
         },
     };
     let span = start..(source.len() - input.len()).max(start + first.len_utf8());

@@ -37,13 +37,11 @@ impl ReachabilityGraph<'_> {
                     |node| nodes(node, "transition", all.iter().map(|node| [node.id.as_str(), &node.name]));
                 let named = arguments.iter().map(named).collect::<Result<Vec<_>>>()?.concat();
                 let has_priorities = all.iter().any(|transition| transition.priority > 0);
-                let mut fireable = Vec::new();
                 self.markings_where(|marking| {
                     if !has_priorities {
                         return named.iter().any(|&index| all[index].is_enabled(marking));
                     }
-                    self.net.fireable(marking, &mut fireable);
-                    fireable.iter().any(|index| named.contains(index))
+                    self.net.fireable(marking).any(|index| named.contains(&index))
                 })
             }
             ExprKind::Binary(operator, sides) if operator.accepts(std::cmp::Ordering::Equal).is_some() => {

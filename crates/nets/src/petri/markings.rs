@@ -44,6 +44,9 @@ impl PackedMarkings {
     fn unpack(&self, state: StateIndex, marking: &mut Vec<u32>) {
         marking.clear();
         let mut bytes = self.packed(state);
+        if !bytes.contains(&u8::MAX) {
+            return marking.extend(bytes.iter().map(|&count| u32::from(count)));
+        }
         while let [byte, rest @ ..] = bytes {
             let (count, rest) = match (*byte, rest) {
                 (u8::MAX, [a, b, c, d, rest @ ..]) => (u32::from_le_bytes([*a, *b, *c, *d]), rest),
@@ -147,9 +150,7 @@ fn between(net: &PetriNet, markings: &PackedMarkings, from: StateIndex, to: Stat
     let [mut before, mut after] = [Vec::new(), Vec::new()];
     markings.unpack(from, &mut before);
     markings.unpack(to, &mut after);
-    let mut fireable = Vec::new();
-    net.fireable(&before, &mut fireable);
-    fireable.into_iter().find(|&transition| {
+    net.fireable(&before).find(|&transition| {
         let mut next = before.clone();
         net.transitions[transition].fire(&mut next).is_ok() && next == after
     })
@@ -163,12 +164,12 @@ impl<'n> ReachabilityGraph<'n> {
         let mut search = MarkingSearch { net, markings, table, hasher, origins, packed };
         search.number(&marking);
         let (mut edges, mut dead, mut next, mut most_tokens) = (Vec::new(), Vec::new(), marking.clone(), 0);
-        let (mut state, mut fireable) = (0, Vec::new());
+        let mut state = 0;
         while (state as usize) < search.origins.len() {
             search.markings.unpack(state, &mut marking);
             most_tokens = marking.iter().copied().fold(most_tokens, u32::max);
-            net.fireable(&marking, &mut fireable);
-            for transition in fireable.iter().map(|&index| &net.transitions[index]) {
+            let known = edges.len();
+            for transition in net.fireable(&marking).map(|index| &net.transitions[index]) {
                 next.copy_from_slice(&marking);
                 transition.fire(&mut next).map_err(|place| ReachabilityError::Overflow { place })?;
                 let (target, is_new) = search.number(&next);
@@ -182,7 +183,7 @@ impl<'n> ReachabilityGraph<'n> {
                     return Err(ReachabilityError::TooLarge { markings });
                 }
             }
-            if fireable.is_empty() {
+            if edges.len() == known {
                 dead.push(state as usize);
             }
             state += 1;
@@ -207,7 +208,7 @@ impl<'n> ReachabilityGraph<'n> {
         between(self.net, &self.markings, from, to).map(|index| &self.net.transitions[index])
     }
 
-    pub(super) fn markings_where(&self, mut fits: impl FnMut(&[u32]) -> bool) -> StateSet {
+    pub(super) fn markings_where(&self, fits: impl Fn(&[u32]) -> bool) -> StateSet {
         let mut marking = Vec::new();
         set_of(self.size(), |state| {
             self.markings.unpack(state as StateIndex, &mut marking);

@@ -48,19 +48,11 @@ impl PetriNet {
         self
     }
 
-    /// Writes the indices of the transitions that can fire into `found`.
-    pub fn fireable(&self, marking: &[u32], found: &mut Vec<usize>) {
-        found.clear();
-        let mut highest = 0;
-        for (index, transition) in self.transitions.iter().enumerate() {
-            if transition.priority >= highest && transition.is_enabled(marking) {
-                if transition.priority > highest {
-                    found.clear();
-                    highest = transition.priority;
-                }
-                found.push(index);
-            }
-        }
+    /// The indices of the transitions that can fire.
+    pub fn fireable(&self, marking: &[u32]) -> impl Iterator<Item = usize> {
+        let preferred = self.transitions.iter().filter(|each| each.priority > 0 && each.is_enabled(marking));
+        let highest = preferred.map(|each| each.priority).max().unwrap_or(0);
+        self.transitions.iter().positions(move |each| each.priority == highest && each.is_enabled(marking))
     }
 
     /// Whether more tokens in the place may keep a transition from firing.
