@@ -111,7 +111,10 @@ impl CaseExpr {
     /// The value of the first branch whose condition is true. `whole` is the expression that this is.
     pub fn choose(&self, whole: &CompiledExpr, slots: &[Scalar]) -> Evaluated<&CompiledExpr> {
         let first = match &self.table {
-            Some((slot, count, indices)) => *indices.get(&read(slots, *slot)?).unwrap_or(count),
+            Some((slot, count, indices)) => match indices.get(&read(slots, *slot)?) {
+                Some(&index) => return Ok(&self.branches[index][1]),
+                None => *count,
+            },
             None => 0,
         };
         for [condition, value] in &self.branches[first..] {
