@@ -10,7 +10,7 @@
 mod app;
 mod experiments;
 mod follow;
-mod forms;
+pub mod forms;
 mod guard;
 mod history;
 pub mod lists;
@@ -33,10 +33,12 @@ pub use follow::{
     FollowPolicy, FollowResult, FoundStep, ObservedAfter, PathEnd, PathObserver, STOPPED, follow, hindrance,
 };
 pub use forms::{Filling, without_tokens};
-pub use guard::{Guard, forbidden};
+pub use guard::{Guard, forbidden, signs_out};
 pub use history::{EditScope, HistoryStep, PathStep, StepHistory};
 pub use make_move::make_move;
-pub use moves::{Move, MoveIntent, MoveKind, MoveResult, drop_zones, moves};
+pub use moves::{
+    Move, MoveIntent, MoveKind, MoveResult, drop_zones, has_address, intent_of_press, language_in_use, moves,
+};
 pub use observation::Observation;
 pub use oracles::{CompletedMove, HARMLESS, KnownFailures, Oracle, SameFailure, oracle_of, rank_of};
 pub use probe::{probe, probe_all, recheck};

@@ -12,7 +12,7 @@ use statewalk_ui::Suite;
 use crate::{Result, StoreError, at};
 
 /// Raised whenever an older statewalk would misread a suite.
-const SUITE_FORMAT: u32 = 1;
+const SUITE_FORMAT: u32 = 2;
 
 /// The values of these keys, or the items of their lists, each take one line, so that a change shows as one.
 const ON_ONE_LINE: [&str; 6] = ["do", "expect", "known_failures", "target", "avoid", "sign-in"];

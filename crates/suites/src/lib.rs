@@ -6,6 +6,7 @@
 mod expectations;
 mod generating;
 mod goals;
+mod jobs;
 mod novice;
 pub mod playwright;
 mod running;

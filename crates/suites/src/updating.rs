@@ -40,7 +40,7 @@ pub fn update(
     }
     let candidates =
         changed.iter().map(|test| CandidateTest::new(test.clone(), TestPurpose::of_each_step(test)));
-    let checked = keep_stable(session, suite.keeps_data, candidates.collect(), show)?;
+    let checked = keep_stable(session, suite.keeps_data, candidates.collect(), None, show)?;
     if session.status().outages > outages {
         return Err(EngineError::Unusable("the server was out for a time, so no test is updated".to_owned()));
     }

@@ -33,6 +33,13 @@ pub enum Expectation {
         of: Locator,
         is: usize,
     },
+    /// The last number in the widget's name. Where a test first expects this of a widget, any number will do. From
+    /// then on it is that number and `plus`.
+    Number {
+        of: Locator,
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        plus: i64,
+    },
     /// These names come in this order.
     Order(Vec<String>),
     /// No text and no field holds this word.
@@ -77,6 +84,7 @@ impl fmt::Display for WidgetFlag {
 }
 
 impl Expectation {
+    /// A snapshot alone cannot tell whether a `Number` is the right one, but only whether there is one.
     pub fn holds(&self, snapshot: &Snapshot) -> bool {
         match self {
             Self::Screen(name) => snapshot.modal().is_none() && heading(snapshot, name).is_some(),
@@ -88,6 +96,7 @@ impl Expectation {
             }
             Self::Value { of, is } => of.one(snapshot).is_some_and(|one| is.matches(&snapshot[one].value)),
             Self::Count { of, is } => of.sighted(snapshot).len() == *is,
+            Self::Number { of, .. } => number_in(of, snapshot).is_some(),
             Self::Order(names) => in_order(snapshot, names).into_iter().eq(names),
             Self::Nowhere(word) => snapshot.top().all(|(_, widget)| !widget.says(word)),
         }
@@ -105,7 +114,12 @@ impl Expectation {
             Self::Value { of, .. } if let Some(one) = of.one(snapshot) => {
                 format!("it holds {}", quoted(&snapshot[one].value))
             }
-            Self::Shows(of) | Self::State { of, .. } | Self::Value { of, .. } => in_place_of(of, snapshot),
+            Self::Number { of, .. } if let Some(one) = of.one(snapshot) => {
+                format!("it reads {}", quoted(&snapshot[one].name))
+            }
+            Self::Shows(of) | Self::State { of, .. } | Self::Value { of, .. } | Self::Number { of, .. } => {
+                in_place_of(of, snapshot)
+            }
             Self::Count { of, .. } => format!("it shows {}", times(of.sighted(snapshot).len())),
             Self::Order(names) => match listed(in_order(snapshot, names)) {
                 none if none.is_empty() => "none of them".to_owned(),
@@ -126,6 +140,7 @@ impl Expectation {
             | Self::Gone(of)
             | Self::State { of, .. }
             | Self::Value { of, .. }
+            | Self::Number { of, .. }
             | Self::Count { of, .. } => Some(of),
             Self::Screen(_) | Self::Dialog(_) | Self::Order(_) | Self::Nowhere(_) => None,
         }
@@ -135,9 +150,11 @@ impl Expectation {
     pub fn patterns_mut(&mut self) -> Vec<&mut Pattern> {
         match self {
             Self::Screen(name) | Self::Dialog(name) => vec![name],
-            Self::Shows(of) | Self::Gone(of) | Self::State { of, .. } | Self::Count { of, .. } => {
-                of.patterns_mut().collect()
-            }
+            Self::Shows(of)
+            | Self::Gone(of)
+            | Self::State { of, .. }
+            | Self::Count { of, .. }
+            | Self::Number { of, .. } => of.patterns_mut().collect(),
             Self::Value { of, is } => of.patterns_mut().chain([is]).collect(),
             Self::Order(_) | Self::Nowhere(_) => Vec::new(),
         }
@@ -150,6 +167,13 @@ impl Expectation {
             _ => self.patterns_mut().into_iter().for_each(|pattern| pattern.replace(old, new)),
         }
     }
+}
+
+/// The last number in the name of the widget. In "1-10 of 1,200" that is the one that counts the list.
+pub fn number_in(locator: &Locator, snapshot: &Snapshot) -> Option<i64> {
+    let Widget { name, sentence, .. } = &snapshot[locator.one(snapshot)?];
+    let name = if sentence.is_empty() { name } else { sentence }.replace(',', "");
+    name.rsplit(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse().ok())
 }
 
 /// The heading, chosen tab, modeless dialog or window that has this name.
@@ -219,6 +243,8 @@ impl fmt::Display for Expectation {
             Self::State { of, is } => write!(f, "{of} is {is}"),
             Self::Value { of, is } => write!(f, "{of} holds {}", quoted(is.text())),
             Self::Count { of, is } => write!(f, "{of} shows {}", times(*is)),
+            Self::Number { of, plus: 0 } => write!(f, "{of} has its first number"),
+            Self::Number { of, plus } => write!(f, "{of} has its first number {plus:+}"),
             Self::Order(names) => write!(f, "the order {}", listed(names)),
             Self::Nowhere(word) => write!(f, "{} shows nowhere", quoted(word)),
         }

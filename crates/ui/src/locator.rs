@@ -8,77 +8,21 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::text::{mask, may_be_id, one_line, words};
-use crate::{Handle, Role, Snapshot, Widget};
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged)]
-pub enum Pattern {
-    Exact(String),
-    /// Matches a text whose data, as [`mask`] sees it, stands where the stars are.
-    Like {
-        like: String,
-    },
-}
-
-impl Pattern {
-    /// The pattern for this text with any data in place of its own.
-    pub fn like(text: &str) -> Self {
-        let like = mask(text);
-        if like == text { Self::Exact(like) } else { Self::Like { like } }
-    }
-
-    pub fn text(&self) -> &str {
-        let (Self::Exact(text) | Self::Like { like: text }) = self;
-        text
-    }
-
-    pub fn matches(&self, text: &str) -> bool {
-        match self {
-            Self::Exact(exact) => exact == text,
-            Self::Like { like } => {
-                *like == mask(text) || (like.contains('*') && *like == mask(&with_digits(text)))
-            }
-        }
-    }
-
-    /// As a regular expression for JavaScript, with no anchors, and with `space` for each space.
-    pub fn regex(&self, space: &str) -> String {
-        let piece = |c: char| match c {
-            '*' if matches!(self, Self::Like { .. }) => r"\w+".to_owned(),
-            ' ' => space.to_owned(),
-            _ if r"\^$.*+?()[]{}|/".contains(c) => format!("\\{c}"),
-            _ if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') => format!("\\u{:04x}", c as u32),
-            _ => c.to_string(),
-        };
-        self.text().chars().map(piece).collect()
-    }
-
-    pub fn replace(&mut self, old: &str, new: &str) {
-        if let Self::Exact(text) = self {
-            *text = text.replace(old, new);
-        }
-    }
-
-    /// Lets it match any data in place of its own.
-    pub fn loosen(&mut self) {
-        if let Self::Exact(text) = self {
-            *self = Self::like(text);
-        }
-    }
-}
-
-fn with_digits(text: &str) -> String {
-    let ids = words(text).filter(|word| may_be_id(word));
-    ids.fold(text.to_owned(), |text, id| text.replace(id, "0"))
-}
+use crate::text::one_line;
+use crate::{Handle, Pattern, Role, Snapshot, Widget};
 
 /// Which of several widgets that nothing else tells apart. With more or fewer of them it names none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct NthMatch {
     /// From 1.
     pub number: usize,
+    /// Absent where any of them would do, as of links to one page. It then does not matter how many there are.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
     pub of: usize,
+}
+
+impl NthMatch {
+    pub const FIRST_OF_ANY: Self = Self { number: 1, of: 0 };
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -92,6 +36,9 @@ pub struct Locator {
     /// The name of the dialog that holds it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dialog: Option<Pattern>,
+    /// The kind of area that holds it, such as a navigation or a form.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<Role>,
     /// A text of the row that holds it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub row: Option<Pattern>,
@@ -105,7 +52,7 @@ pub struct Locator {
 
 impl Locator {
     pub fn new(role: Role, name: Option<Pattern>) -> Self {
-        Self { role, name, hint: None, dialog: None, row: None, place: None, unhinted: None }
+        Self { role, name, hint: None, dialog: None, within: None, row: None, place: None, unhinted: None }
     }
 
     /// The locator that says most about the widget.
@@ -166,6 +113,7 @@ impl Locator {
         let is_in_place = |&handle: &Handle| {
             let dialog = || snapshot.enclosing(handle, Role::Dialog).map(|dialog| &snapshot[dialog].name);
             self.dialog.as_ref().is_none_or(|wanted| dialog().is_some_and(|name| wanted.matches(name)))
+                && self.within.is_none_or(|area| snapshot.enclosing(handle, area).is_some())
                 && self.row.as_ref().is_none_or(|row| row_texts(snapshot, handle).any(|t| row.matches(t)))
         };
         let alike = snapshot.top().filter(|(_, widget)| {
@@ -196,7 +144,7 @@ impl Locator {
         }
         let candidates = self.candidates(snapshot);
         let NthMatch { number, of } = self.place.unwrap_or(NthMatch { number: 1, of: 1 });
-        if candidates.len() == of { candidates.get(number.checked_sub(1)?).copied() } else { None }
+        if candidates.len() == of || of == 0 { candidates.get(number.checked_sub(1)?).copied() } else { None }
     }
 
     /// The one widget that it names, if a person could use it now.
@@ -234,15 +182,19 @@ impl fmt::Display for Locator {
         let shown = |pattern: &Pattern| one_line(pattern.text(), 60);
         let noun = self.role.noun();
         match (self.name.as_ref().filter(|name| !name.text().is_empty()), &self.hint) {
+            (Some(name @ Pattern::Contains { .. }), _) => write!(f, "the {noun} with \"{}\"", shown(name))?,
             (Some(name), _) => write!(f, "the \"{}\" {noun}", shown(name))?,
             (None, Some(hint)) => write!(f, "the {noun} [{}]", shown(hint))?,
             (None, None) => write!(f, "the {noun}")?,
         }
-        if let Some(NthMatch { number, of }) = self.place {
+        if let Some(NthMatch { number, of: of @ 1.. }) = self.place {
             write!(f, " ({number} of {of})")?;
         }
         if let Some(row) = &self.row {
             write!(f, " beside \"{}\"", shown(row))?;
+        }
+        if let Some(area) = self.within {
+            write!(f, " in the {}", area.noun())?;
         }
         self.dialog.iter().try_for_each(|dialog| write!(f, " in the \"{}\" dialog", shown(dialog)))
     }
@@ -277,14 +229,6 @@ mod tests {
     fn the_neighbour_of_a_removed_button_is_not_that_button() {
         assert_eq!(Locator::of(&table(&["Tea", "Milk"]), Handle(3)).find(&table(&["Milk"])), None);
         assert_eq!(Locator::of(&table(&["Tea", "Tea"]), Handle(3)).find(&table(&["Tea"])), None);
-    }
-
-    #[test]
-    fn a_wildcard_stands_for_data_only() {
-        let pattern = Pattern::like("Cart (0)");
-        assert!(pattern.matches("Cart (17)"));
-        assert!(pattern.matches("Cart (fadcbeae)"));
-        assert!(!pattern.matches("Cart (empty)"));
     }
 
     proptest! {

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use crate::text::one_line;
+use itertools::Itertools;
+
+use crate::text::{mask, one_line};
 use crate::{Failure, Path, WidgetOutline};
 
 #[derive(Clone, Debug)]
@@ -34,7 +36,32 @@ pub struct Mismatch {
     pub seen: String,
 }
 
+impl Mismatch {
+    /// What is expected where a step could not be taken.
+    pub const STEP: &str = "a step that can be taken";
+}
+
+impl TestOutcome {
+    /// Groups the tests that have failed by their cause, in the order of the first test of each.
+    pub fn by_cause(outcomes: &[Self]) -> Vec<Vec<(&Self, &FailedStep)>> {
+        let failed = || outcomes.iter().filter_map(|outcome| Some((outcome, outcome.fault.as_ref()?)));
+        let mut groups = failed().into_group_map_by(|(_, fault)| fault.cause());
+        failed().filter_map(|(_, fault)| groups.remove(&fault.cause())).collect()
+    }
+}
+
 impl FailedStep {
+    /// Is equal for tests that meet one failure of the app, miss one control, or expect one thing in vain. Each test
+    /// has made-up words of its own, so those do not count.
+    fn cause(&self) -> String {
+        let Mismatch { expected, seen } = &self.mismatches[0];
+        match (self.failures.first(), self.path.last()) {
+            (Some(failure), _) => failure.id.clone(),
+            (None, Some(step)) if expected == Mismatch::STEP => mask(&format!("{:?}", step.target)),
+            _ => mask(&format!("{expected}\n{seen}")),
+        }
+    }
+
     /// The step that failed, in words.
     pub fn place(&self) -> String {
         let number = self.path.len();

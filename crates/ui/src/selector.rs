@@ -7,17 +7,23 @@ use crate::{Locator, Pattern, Step};
 
 /// What a selector looks for. The texts are regular expressions, in the syntax that JavaScript and Rust share.
 #[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct SelectorQuery {
     pub name: Option<String>,
     pub row: Option<String>,
+    /// Whether it should find the one widget, and not its look-alikes too.
+    pub is_one: bool,
 }
 
 impl SelectorQuery {
     pub fn of(locator: &Locator) -> Self {
         let source = |pattern: &Option<Pattern>| {
-            pattern.as_ref().filter(|pattern| !pattern.text().is_empty()).map(|pattern| pattern.regex(r"\s+"))
+            pattern.as_ref().filter(|pattern| !pattern.text().is_empty()).map(|pattern| match pattern {
+                Pattern::Contains { .. } => format!(".*{}.*", pattern.regex(r"\s+")),
+                _ => pattern.regex(r"\s+"),
+            })
         };
-        Self { name: source(&locator.name), row: source(&locator.row) }
+        Self { name: source(&locator.name), row: source(&locator.row), is_one: true }
     }
 }
 
@@ -29,6 +35,12 @@ pub struct TranscribedStep {
     pub onto: Option<Selector>,
     /// Whether it had a page loaded.
     pub loads: bool,
+    /// Whether it sent data to the server.
+    #[serde(default)]
+    pub writes: bool,
+    /// For a click that leaves a box in this state, whatever it was in before.
+    #[serde(default)]
+    pub ticks: Option<bool>,
     /// Whether something then lay over its target, as a tooltip does that the pointer itself brings up.
     pub covers_target: bool,
 }
@@ -38,6 +50,8 @@ pub struct TranscribedStep {
 pub enum SelectorKind {
     /// This ARIA role, and the name if there is one.
     Role(String),
+    /// This ARIA role and this name, where the element's name is not the one that a person would give it.
+    RoleAndName(String, String),
     Label,
     Placeholder,
     Text,
@@ -57,6 +71,9 @@ pub struct Selector {
     pub frames: Vec<String>,
     /// How the dialog is found within which it is looked for.
     pub dialog: Option<SelectorKind>,
+    /// The ARIA role of the landmark or form within which it is looked for.
+    #[serde(default)]
+    pub area: Option<String>,
     /// How its row is found, which also has the row's text.
     pub row: Option<SelectorKind>,
     pub way: SelectorKind,
@@ -72,8 +89,8 @@ pub struct Selector {
 impl Selector {
     /// In the whole page.
     pub fn by(way: SelectorKind) -> Self {
-        let (frames, dialog, row, element) = Default::default();
-        Self { frames, dialog, row, way, visible: false, count: 0, nth: 0, element }
+        let (frames, dialog, area, row, element) = Default::default();
+        Self { frames, dialog, area, row, way, visible: false, count: 0, nth: 0, element }
     }
 }
 

@@ -49,6 +49,9 @@ impl KnownFailure {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Test {
     pub name: String,
+    /// The kind of record or the part of the app that it is about. An export has a file for each.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub area: String,
     /// Whether it sends data to the server. Its made-up words are then new in each run.
     #[serde(default, skip_serializing_if = "is_default")]
     pub writes: bool,
@@ -65,6 +68,12 @@ pub struct Test {
 pub struct TestStep {
     #[serde(rename = "do")]
     pub step: Step,
+    /// For a click on a box: the state that the box is to have. The click is left out if it has that already.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ticks: Option<bool>,
+    /// What this step and its neighbours do together, such as "create contact". An export names a function after it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub task: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub expect: Vec<Expectation>,
     /// The model's ids for the event, the state after it and, if that is new, its screen. Only `statewalk coverage` reads them.
@@ -74,7 +83,7 @@ pub struct TestStep {
 
 impl From<Step> for TestStep {
     fn from(step: Step) -> Self {
-        Self { step, expect: Vec::new(), model: String::new() }
+        Self { step, ticks: None, task: String::new(), expect: Vec::new(), model: String::new() }
     }
 }
 

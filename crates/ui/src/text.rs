@@ -83,9 +83,9 @@ pub fn tells_time(text: &str) -> bool {
         ];
         Regex::new(&format!("(?i){}", parts.join("|"))).expect("the pattern is fixed")
     });
-    // "May" and "Sun" are words too, unless a number goes with them.
-    let has_number = text.contains(char::is_numeric);
-    MOMENT.is_match(text) || words(text).any(|word| (has_number || word.len() > 3) && is_calendar_word(word))
+    // "May" and "Sun" are words too, unless a number goes with them or they stand alone, as on a calendar.
+    let is_telling = text.contains(char::is_numeric) || words(text).all(is_calendar_word);
+    MOMENT.is_match(text) || words(text).any(|word| (is_telling || word.len() > 3) && is_calendar_word(word))
 }
 
 /// Whether the word has the shape of those that are made up for forms: five letters, of which the second is a digit.
@@ -113,6 +113,11 @@ pub fn quoting<'n>(text: &str, names: impl Iterator<Item = &'n str>) -> Option<S
     let (before, after) =
         names.filter_map(around).min_by_key(|(before, after)| before.len() + after.len())?;
     Some(format!("{before}*{after}")).filter(|rest| rest.contains(char::is_alphabetic))
+}
+
+/// The text with a capital letter at its start.
+pub fn capitalised(text: &str) -> String {
+    text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
 }
 
 /// The words of a text, as they are written.
@@ -162,8 +167,9 @@ mod tests {
 
     #[test]
     fn dates_and_times_are_told_from_other_numbers() {
-        let moments = ["Saved 9:05", "2031-01-02", "3 Mar", "© 2027", "a minute ago", "Friday", "in 0.2 s"];
-        assert_eq!(moments.map(tells_time), [true; 7]);
+        let moments =
+            ["Saved 9:05", "2031-01-02", "3 Mar", "© 2027", "a minute ago", "Friday", "in 0.2 s", "Jan"];
+        assert_eq!(moments.map(tells_time), [true; 8]);
         assert_eq!(["Cart (12)", "Total: $2048", "May I?", "2 sets", "1.5"].map(tells_time), [false; 5]);
     }
 

@@ -17,8 +17,9 @@ use statewalk_model::words::{
 use statewalk_ui::{Abilities, Field, Handle, Role, Snapshot, Widget, WindowKind};
 
 use crate::wording;
-pub use filling::{Filling, TickedRows, is_required};
-pub use sending::FormSending;
+pub use filling::{Filling, TickedRows, is_invalid, is_required};
+pub(crate) use sending::FormSending;
+pub use sending::tells_of_success;
 pub use sent::{FieldValue, SentField, SentForm, field_key, kept_fields, only_looks, saves};
 pub use values::{FormValues, without_tokens};
 

@@ -173,9 +173,12 @@ impl<'h> SentForm<'h> {
         self.fields.iter().find(|field| field.widget.role == Role::Textbox)
     }
 
-    /// The made-up words that were typed into it.
+    /// The made-up words that were typed into it, and that it did not hold before.
     pub fn new_words(&self) -> impl Iterator<Item = &'h str> {
-        self.fields.iter().filter(|field| field.is_changed()).flat_map(|field| own_words(&field.widget.value))
+        let was_held =
+            |word: &str| self.opened.snapshot.widgets().iter().any(|widget| widget.value.contains(word));
+        let changed = self.fields.iter().filter(|field| field.is_changed());
+        changed.flat_map(|field| own_words(&field.widget.value)).filter(move |word| !was_held(word))
     }
 
     /// Whether it changed something that was there, and did not make a new record.

@@ -29,6 +29,11 @@ impl Session<'_> {
         Ok(self.driver().selector(widget, &SelectorQuery::of(locator))?)
     }
 
+    /// How Playwright would find the widget and all that the locator also fits.
+    pub fn selector_of_all(&mut self, widget: Handle, locator: &Locator) -> Result<Option<Selector>> {
+        Ok(self.driver().selector(widget, &SelectorQuery { is_one: false, ..SelectorQuery::of(locator) })?)
+    }
+
     /// How many elements Playwright would find now.
     pub fn count_matches(&mut self, selector: &Selector, locator: &Locator) -> Result<Option<usize>> {
         Ok(self.driver().count(selector, &SelectorQuery::of(locator))?)

@@ -201,7 +201,7 @@ impl SignInAttempt<'_, '_> {
         };
         let done = self.stepper.perform(&action, &recorded, ValueClass::Valid, purpose)?;
         if let Some((transcript, transcribed)) = self.sign_in.transcript.as_mut().zip(transcribed) {
-            transcript.push(TranscribedStep { loads: done.loaded, ..transcribed });
+            transcript.push(TranscribedStep { loads: done.loaded, writes: done.wrote, ..transcribed });
         }
         self.seen.failures.extend(done.failures);
         Ok(())

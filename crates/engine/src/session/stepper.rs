@@ -357,6 +357,14 @@ impl<'a> Stepper<'a> {
             _ => Ok(None),
         };
         let (target, onto) = (selector(action.target, &step.target)?, selector(action.onto, &step.onto)?);
-        Ok(TranscribedStep { step, target, onto, loads: false, covers_target: false })
+        Ok(TranscribedStep {
+            step,
+            target,
+            onto,
+            loads: false,
+            writes: false,
+            ticks: None,
+            covers_target: false,
+        })
     }
 }

@@ -162,7 +162,7 @@ impl PlanSearch<'_, '_> {
         let test = draft.test(draft.step_count(), &mut ExpectationBuilder::new(app), &mut proofs);
         let (steps, purpose) = (test.steps.len(), TestPurpose::of_each_step(&test));
         let candidates = vec![CandidateTest::new(test, purpose)];
-        let checked = keep_stable(self.session, keeps_data, candidates, &mut |_| {})?.pop();
+        let checked = keep_stable(self.session, keeps_data, candidates, None, &mut |_| {})?.pop();
         let is_whole = |test: &Test| {
             test.steps.len() == steps
                 && proofs.iter().all(|(steps, proof)| test.expected(*steps).contains(proof))

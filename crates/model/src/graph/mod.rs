@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
-use statewalk_ui::text::mask;
+use statewalk_ui::text::{mask, without_origin};
 use statewalk_ui::{
     Action, Gesture, ObservationCause, Path, Pattern, Role, Snapshot, Step, StepPurpose, TraceEntry,
     ValueClass, WindowKind,
@@ -41,6 +41,8 @@ pub struct Screen {
     /// The title of its window or its browser tab.
     pub(crate) page_title: String,
     pub route: Route,
+    /// The address at which it was first seen, without the origin.
+    pub address: String,
     pub is_dialog: bool,
     /// Whether it was seen only in popups.
     pub is_popup: bool,
@@ -236,6 +238,7 @@ impl Model {
             titles: observed.titles().into_iter().map(str::to_owned).collect(),
             page_title: snapshot.title().to_owned(),
             route: Route::of(&snapshot.url),
+            address: without_origin(&snapshot.url).to_owned(),
             is_dialog: snapshot.modal().is_some(),
             is_popup: snapshot.window == WindowKind::Popup,
             shot: None,

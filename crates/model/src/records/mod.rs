@@ -80,8 +80,13 @@ pub struct Records {
 }
 
 impl Records {
+    /// The index of the kind of record that holds the made-up word.
+    pub fn kind_with(&self, word: &str) -> Option<usize> {
+        Some(self.made[*self.by_word.get(word)?].kind)
+    }
+
     fn finish(&mut self, job: Job, word: &str) -> Option<FinishedJob> {
-        let kind = self.made[*self.by_word.get(word)?].kind;
+        let kind = self.kind_with(word)?;
         Some(FinishedJob { job, word: word.to_owned(), is_first: self.kinds[kind].finished.insert(job) })
     }
 }

@@ -51,6 +51,7 @@ pub fn setup(
         reset_command: app.reset.as_ref().map(|line| command(line, "RESET_COMMAND")),
         username: app.username.clone(),
         sign_in: Vec::new(),
+        shares_sign_in: false,
         password: app.password_env.clone().map(|variable| (HIDDEN.to_owned(), variable)),
         header_variables: app.header_variables.clone().into_iter().collect(),
         storage_state: app.storage_state.as_deref().map(from_spec),
@@ -75,7 +76,13 @@ pub fn test_of_finding(setup: &PlaywrightSetup, finding: &Finding, film: &Filmst
         let is_native = still.window == WindowKind::Native;
         let (window, leaves_page) = (still.window, still.title == "beforeunload");
         let popups = usize::from(window == WindowKind::Popup);
-        stops.push(PlaywrightStep { step: last.cloned(), window, popups, leaves_page, checks: Vec::new() });
+        stops.push(PlaywrightStep {
+            step: last.cloned(),
+            window,
+            popups,
+            leaves_page,
+            ..PlaywrightStep::default()
+        });
         last = still.step.as_ref().filter(|it| it.step.target.is_none() || it.target.is_some() || is_native);
         if last.is_none() && index + 1 < film.stills.len() {
             return None;
@@ -86,7 +93,12 @@ pub fn test_of_finding(setup: &PlaywrightSetup, finding: &Finding, film: &Filmst
         _ => None,
     });
     let words = typed.sorted().dedup().collect();
-    let script =
-        PlaywrightTest { name: failure.title(), words, stops, failure: Some(failure.clone()), cut: None };
+    let script = PlaywrightTest {
+        name: failure.title(),
+        words,
+        stops,
+        failure: Some(failure.clone()),
+        ..PlaywrightTest::default()
+    };
     Some(playwright::spec(&PlaywrightSetup { sign_in: film.sign_in.clone(), ..setup.clone() }, &[script]))
 }

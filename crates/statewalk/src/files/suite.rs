@@ -55,7 +55,7 @@ impl SuiteHeader {
 #[expect(dead_code, reason = "it only describes the file")]
 struct SuiteSchema {
     /// The version of this format.
-    #[schemars(range(min = 1, max = 1))]
+    #[schemars(range(min = 1, max = 2))]
     format: u32,
     #[serde(flatten)]
     header: SuiteHeader,

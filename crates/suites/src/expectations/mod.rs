@@ -1,7 +1,8 @@
-//! Chooses what a test expects after each step: what the step changed, and what no earlier test has checked.
+//! Chooses what a test expects after each step: what the step changed, and a little of a screen that it opened.
 //!
-//! Nothing is expected of noise, of dates and ids, or of what other tests have left on the server.
+//! Nothing is expected of noise, of dates and ids, of a page's furniture unless the step changed it, or of what other tests have left on the server.
 
+mod first_sights;
 mod locators;
 mod paging;
 mod typed_words;
@@ -14,17 +15,18 @@ use itertools::Itertools;
 use statewalk_model::criteria::AppModel;
 use statewalk_model::{Effect, Episode, EventId, FactId, ObservedScreen, ScreenId};
 use statewalk_ui::text::{is_made_up, mask, tells_time, words};
-use statewalk_ui::{Abilities, Expectation, Handle, Locator, Pattern, Role, WidgetFlag, heading, row_texts};
+use statewalk_ui::{Abilities, Expectation, Handle, Locator, Pattern, Role, WidgetFlag, row_texts};
 
 use widget_groups::{WidgetGroup, WidgetGroups};
 
+pub use first_sights::FirstSights;
 pub use locators::step_locator;
-pub use paging::may_leave_page;
+pub use paging::{may_leave_page, turns_page};
 pub use typed_words::TypedWords;
 
 /// How many expectations of each kind a step may have.
-const MOST_SHOWN: usize = 12;
-const MOST_GONE: usize = 5;
+const MOST_SHOWN: usize = 4;
+const MOST_GONE: usize = 3;
 const MOST_CONDITIONS: usize = 10;
 const MOST_ORDERED: usize = 4;
 
@@ -32,6 +34,7 @@ const MOST_ORDERED: usize = 4;
 pub struct ExpectationBuilder<'c> {
     app: &'c AppModel<'c>,
     fixed: BTreeMap<ScreenId, BTreeSet<FactId>>,
+    sights: FirstSights<'c>,
     /// The texts that each event has shown without leaving its screen, such as error messages.
     messages: HashMap<(ScreenId, EventId), BTreeSet<FactId>>,
     /// The wordings that have been expected. Those of a header or menu count for every screen.
@@ -44,10 +47,12 @@ pub struct ExpectationBuilder<'c> {
 struct StepContext<'s> {
     words: &'s TypedWords,
     now: WidgetGroups<'s>,
-    before: Option<WidgetGroups<'s>>,
+    before: WidgetGroups<'s>,
     /// The same screen as the test last saw it.
     earlier: Option<WidgetGroups<'s>>,
     has_arrived: bool,
+    /// The step's event, and the screen on which it was taken.
+    taken: (ScreenId, EventId),
 }
 
 impl<'c> ExpectationBuilder<'c> {
@@ -65,7 +70,15 @@ impl<'c> ExpectationBuilder<'c> {
             }
         }
         let (checked, conditions, visited) = Default::default();
-        Self { app, fixed: log.fixed_facts(), messages, checked, conditions, visited }
+        Self {
+            app,
+            fixed: log.fixed_facts(),
+            sights: FirstSights::of(log),
+            messages,
+            checked,
+            conditions,
+            visited,
+        }
     }
 
     /// Returns what to expect after an episode's first steps. `observations` has its start and each step's result.
@@ -76,21 +89,23 @@ impl<'c> ExpectationBuilder<'c> {
         words: &TypedWords,
     ) -> Vec<Expectation> {
         let Some((observed, past)) = observations.split_last() else { return Vec::new() };
+        let Some(last) = past.last() else { return Vec::from_iter(place(None, observed, words.keeps_data)) };
+        let logged = &episode.steps[past.len() - 1];
         let earlier = past.iter().rfind(|earlier| earlier.screen == observed.screen);
         let context = StepContext {
             words,
             now: WidgetGroups::of(observed, words),
-            before: past.last().map(|before| WidgetGroups::of(before, words)),
+            before: WidgetGroups::of(last, words),
             earlier: earlier.map(|earlier| WidgetGroups::of(earlier, words)),
-            has_arrived: past.last().is_none_or(|before| before.screen != observed.screen),
+            has_arrived: last.screen != observed.screen,
+            taken: (last.screen, logged.event),
         };
-        let logged = past.len().checked_sub(1).map(|step| &episode.steps[step]);
-        let event = logged.and_then(|logged| Some((logged.event, self.app.log.events.get(&logged.event)?)));
+        let event = self.app.log.events.get(&logged.event).map(|event| (logged.event, event));
         let mut all = [self.shown(&context), self.gone(&context)].concat();
         all.extend(conditions(&context, &mut self.conditions));
         all.extend(lost_words(&context));
         let is_sent = event.is_some_and(|(_, event)| event.sends);
-        let has = |effect| logged.is_some_and(|logged| logged.has(effect));
+        let has = |effect| logged.has(effect);
         let is_sifted =
             is_sent && !has(Effect::Writes) && (has(Effect::AddsRows) || has(Effect::RemovesRows));
         if has(Effect::Reorders) || self.visited.insert(observed.screen) || is_sifted {
@@ -100,7 +115,8 @@ impl<'c> ExpectationBuilder<'c> {
         if let Some((event, _)) = event.filter(|(_, event)| is_quiet && !event.is_edit()) {
             all.extend(self.unchanged(&context, event));
         }
-        let place = if context.has_arrived || is_sent || all.is_empty() { place(observed) } else { None };
+        let tells_place = context.has_arrived || is_sent || all.is_empty();
+        let place = place(Some(last), observed, words.keeps_data).filter(|_| tells_place);
         if let Some(Expectation::Screen(name) | Expectation::Dialog(name)) = &place {
             let names_place =
                 |shown: &Locator| shown.role == Role::Heading && shown.name.as_ref() == Some(name);
@@ -120,9 +136,12 @@ impl<'c> ExpectationBuilder<'c> {
 
     /// Where the server keeps data, what a screen shows on arrival may be another test's doing.
     fn is_ours(&self, context: &StepContext<'_>, group: &WidgetGroup<'_>) -> bool {
+        let was_data = self.app.log.facts.get(&group.fact).is_some_and(|fact| fact.is_data);
+        let is_lasting =
+            || !was_data && self.sights.has(group.observed.screen, Some(context.taken), group.fact);
         !context.words.keeps_data
             || context.words.has_own(&group.widget.name)
-            || (!group.is_data && (!context.has_arrived || self.is_fixed(group.observed.screen, group)))
+            || (!group.is_data && !context.has_arrived && is_lasting())
     }
 
     fn shown(&mut self, context: &StepContext<'_>) -> Vec<Expectation> {
@@ -136,14 +155,16 @@ impl<'c> ExpectationBuilder<'c> {
             |group: &WidgetGroup| context.earlier.as_ref().map(|earlier| earlier.count_of(group));
         let chosen = context.now.chosen(MOST_SHOWN, |group| {
             let is_new = !self.checked.contains(&key(group));
-            let has_come = context.before.as_ref().is_some_and(|before| before.count_of(group) == 0);
+            let has_come = context.before.count_of(group) == 0;
             let tells_state = group.widget.name.contains(char::is_numeric) || !self.is_fixed(screen, group);
             let is_stamp = group.is_loose() && self.is_standing(group) && !group.widget.is_control();
             let is_news = match count_earlier(group) {
                 Some(count) => count != group.count && (!context.has_arrived || is_new || has_come),
                 None => is_new || (has_come && tells_state && group.rank < 3),
             };
-            is_news && !is_stamp && self.is_ours(context, group)
+            let is_counter = group.widget.name.contains(char::is_numeric);
+            let is_caused = !group.is_furniture() || (has_come && (!context.has_arrived || is_counter));
+            is_news && is_caused && !is_stamp && self.is_ours(context, group)
         });
         self.checked.extend(chosen.iter().map(|group| key(group)));
         let expectations = chosen.into_iter().filter_map(|group| {
@@ -157,7 +178,7 @@ impl<'c> ExpectationBuilder<'c> {
     }
 
     fn gone(&self, context: &StepContext<'_>) -> Vec<Expectation> {
-        let (Some(before), Some(earlier)) = (&context.before, &context.earlier) else { return Vec::new() };
+        let (before, Some(earlier)) = (&context.before, &context.earlier) else { return Vec::new() };
         let masked = |group: &WidgetGroup<'_>| (group.widget.role, mask(group.name.text()));
         let is_replaced = |group: &WidgetGroup<'_>| {
             !context.words.has_own(group.name.text())
@@ -195,17 +216,24 @@ fn has_wording(locator: &Locator) -> bool {
     locator.name.as_ref().is_some_and(|name| name.text().contains(char::is_alphabetic))
 }
 
-fn place(observed: &ObservedScreen) -> Option<Expectation> {
-    let snapshot = &observed.snapshot;
-    let name = snapshot.modal().map_or(observed.name(), |modal| &snapshot[modal].name);
-    if !name.contains(char::is_alphabetic) || tells_time(name) {
-        return None;
+/// Says which dialog or screen is shown. Data may bring a heading or take it away, and seldom changes a title.
+pub fn place(before: Option<&ObservedScreen>, now: &ObservedScreen, keeps_data: bool) -> Option<Expectation> {
+    let snapshot = &now.snapshot;
+    let is_wording = |name: &str| name.contains(char::is_alphabetic) && !tells_time(name);
+    if let Some(name) = snapshot.modal().map(|modal| &snapshot[modal].name) {
+        return is_wording(name).then(|| Expectation::Dialog(Pattern::like(name)));
     }
-    let pattern = Pattern::like(name);
-    match snapshot.modal() {
-        Some(_) => Some(Expectation::Dialog(pattern)),
-        None => heading(snapshot, &pattern).map(|_| Expectation::Screen(pattern)),
-    }
+    let has_own_title = before.is_none_or(|before| before.snapshot.title() != snapshot.title());
+    let title = (keeps_data && has_own_title).then(|| snapshot.title());
+    let headings = snapshot.iter().filter(|(_, widget)| widget.role == Role::Heading && !keeps_data);
+    let names = title.into_iter().chain([now.name()]).chain(headings.map(|(_, widget)| widget.name.as_str()));
+    let steady = names.filter(|name| is_wording(name) && !words(name).any(is_made_up)).map(Pattern::like);
+    let places = steady.filter(|name| is_wording(name.text())).map(Expectation::Screen);
+    // What the last screen said too would not show that it has been left.
+    let left = before.filter(|before| before.screen != now.screen);
+    places
+        .filter(|place| place.holds(snapshot))
+        .find(|place| left.is_none_or(|left| !place.holds(&left.snapshot)))
 }
 
 /// Expects the flags and values that have changed, or that a screen has when it opens.
@@ -267,7 +295,7 @@ fn conditions(context: &StepContext<'_>, checked: &mut HashSet<(ScreenId, Expect
 
 /// Expects that the typed words which the step has thrown away are nowhere.
 fn lost_words(context: &StepContext<'_>) -> Vec<Expectation> {
-    let (Some(before), Some(_)) = (&context.before, &context.earlier) else { return Vec::new() };
+    let (before, Some(_)) = (&context.before, &context.earlier) else { return Vec::new() };
     let was_entered =
         |word: &&String| before.observed.snapshot.top().any(|(_, widget)| widget.value.contains(*word));
     context.words.own.iter().filter(was_entered).cloned().map(Expectation::Nowhere).collect()

@@ -17,6 +17,17 @@ pub struct TypedWords {
 }
 
 impl TypedWords {
+    /// These go before one word, for two records that a search finds together and that sort in a known order.
+    pub const PREFIXES: [&str; 2] = ["alpha-", "zulu-"];
+
+    /// The newest of the test's words that the text has, with its prefix.
+    pub fn key_in<'t>(&self, text: &'t str) -> Option<&'t str> {
+        let (start, word) = self.own.iter().rev().find_map(|word| Some((text.find(word)?, word)))?;
+        let prefix =
+            Self::PREFIXES.into_iter().find(|prefix| text[..start].ends_with(prefix)).unwrap_or_default();
+        Some(&text[start - prefix.len()..start + word.len()])
+    }
+
     fn is_own(&self, word: &str) -> bool {
         self.own.iter().any(|own| own == word)
     }

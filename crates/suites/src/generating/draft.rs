@@ -1,12 +1,14 @@
 //! A test while it is being made: each planned step is taken on the app, and written down as it turned out.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
+use std::time::Instant;
 
 use itertools::Itertools;
 use statewalk_engine::{Result, Session};
 use statewalk_model::criteria::{AppModel, StateTransition};
-use statewalk_model::{ControlId, Effect, Episode, EventId, ObservedScreen};
+use statewalk_model::{ControlId, Effect, Episode, EventId, ObservedScreen, WidgetFact};
 use statewalk_ui::text::{is_made_up, words};
 use statewalk_ui::{
     Action, Expectation, Failure, Gesture, Handle, Step, Test, TestStep, ValueClass, WindowKind,
@@ -14,10 +16,11 @@ use statewalk_ui::{
 
 use super::checking::{CandidateTest, row_texts};
 use super::purpose::TestPurpose;
+use crate::expectations::FirstSights;
 use crate::{ExpectationBuilder, PlannedStep, SuiteGoals, TypedWords, step_locator};
 
 pub struct TestDraft<'d, 'a> {
-    session: &'d mut Session<'a>,
+    pub(crate) session: &'d mut Session<'a>,
     app: &'d AppModel<'d>,
     pub episode: Episode,
     pub words: TypedWords,
@@ -35,6 +38,7 @@ pub struct TestDraft<'d, 'a> {
     has_changes: bool,
     /// Whether no step has been taken, not even one that was cut again.
     pub is_fresh: bool,
+    began: Instant,
 }
 
 impl<'d, 'a> TestDraft<'d, 'a> {
@@ -44,6 +48,7 @@ impl<'d, 'a> TestDraft<'d, 'a> {
         app: &'d AppModel<'d>,
         keeps_data: bool,
     ) -> Result<Option<Self>> {
+        let began = Instant::now();
         let failures = session.reset()?.failures;
         Ok(session.observed().map(|observed| Self {
             word: session.new_word(),
@@ -58,6 +63,7 @@ impl<'d, 'a> TestDraft<'d, 'a> {
             edits: HashMap::new(),
             has_changes: false,
             is_fresh: true,
+            began,
         }))
     }
 
@@ -68,6 +74,51 @@ impl<'d, 'a> TestDraft<'d, 'a> {
     /// Nothing once the app has stopped.
     pub fn observed(&self) -> Option<Arc<ObservedScreen>> {
         self.session.observed()
+    }
+
+    pub(crate) fn screen_after(&self, steps: usize) -> Arc<ObservedScreen> {
+        Arc::clone(&self.screens_seen[steps])
+    }
+
+    pub(crate) fn step(&self, index: usize) -> &Step {
+        &self.steps[index]
+    }
+
+    /// Whether a fresh server would show this control of the last screen too. A page or a row of the test's own is the
+    /// same on any server.
+    pub(crate) fn is_lasting(&self, control: Handle, sights: &FirstSights<'_>) -> bool {
+        let now = &self.screens_seen[self.step_count()];
+        let mut titles = now.titles().into_iter().chain([now.snapshot.title()]);
+        let is_own = titles.any(|title| self.words.has_own(title))
+            || now.own_word_at(control).is_some_and(|word| self.words.has_own(word));
+        let last = self.episode.transitions().last().map(|(from, logged)| (from.screen, logged.event));
+        let was_there =
+            WidgetFact::of(now, control).is_some_and(|fact| sights.has(now.screen, last, fact.id()));
+        !self.words.keeps_data || is_own || was_there
+    }
+
+    /// Waits for the app's late work, whose result then counts as the last step's. Returns whether there was any.
+    pub(crate) fn wait(&mut self) -> Result<bool> {
+        let (Some(mut seen), Some(after)) = (self.session.wait()?, self.observed()) else { return Ok(false) };
+        self.failures.append(&mut seen.failures);
+        self.screens_seen[self.steps.len()] = after;
+        Ok(true)
+    }
+
+    /// Tells the goals of the first steps, which were taken without them.
+    pub(crate) fn meet_afterwards(&mut self, steps: usize, goals: &mut dyn SuiteGoals) {
+        let mut episode = Episode { steps: Vec::new(), ..self.episode.clone() };
+        for (index, logged) in self.episode.steps[..steps].iter().enumerate() {
+            episode.steps.push(logged.clone());
+            self.met.extend(goals.note(&episode).into_iter().map(|goal| (index + 1, goal)));
+        }
+    }
+
+    /// Forgets steps.
+    pub(crate) fn cut(&mut self, steps: Range<usize>) {
+        self.screens_seen.drain(steps.start + 1..=steps.end);
+        self.episode.steps.drain(steps.clone());
+        self.steps.drain(steps);
     }
 
     pub fn meet(&mut self, goals: Vec<usize>) {
@@ -189,7 +240,7 @@ impl<'d, 'a> TestDraft<'d, 'a> {
         Ok(true)
     }
 
-    fn useful_steps(&self) -> Option<usize> {
+    pub(crate) fn useful_steps(&self) -> Option<usize> {
         self.met.last().map(|&(steps, _)| steps)
     }
 
@@ -202,9 +253,7 @@ impl<'d, 'a> TestDraft<'d, 'a> {
             let returns =
                 spare.filter(|&step| self.screens_seen[start].reads_as(&self.screens_seen[step + 1]));
             if let Some(last) = returns.last() {
-                self.steps.drain(start..=last);
-                self.episode.steps.drain(start..=last);
-                self.screens_seen.drain(start + 1..=last + 1);
+                self.cut(start..last + 1);
             } else {
                 start += 1;
             }
@@ -220,11 +269,11 @@ impl<'d, 'a> TestDraft<'d, 'a> {
     }
 
     /// Ends with a reload, if that shows whether the last changes were stored. Returns how many steps to keep.
-    pub fn close(&mut self, reloads: bool) -> Result<Option<usize>> {
+    pub(crate) fn close(&mut self) -> Result<Option<usize>> {
         let is_plain = |observed: &ObservedScreen| {
             observed.snapshot.modal().is_none() && observed.snapshot.window == WindowKind::Main
         };
-        let is_due = reloads && self.has_changes && self.screens_seen[0].snapshot.has_browser();
+        let is_due = self.has_changes && self.screens_seen[0].snapshot.has_browser();
         if let Some(observed) = self.observed().filter(|observed| is_due && is_plain(observed))
             && self.useful_steps() == Some(self.step_count())
             && self.perform(&observed, &Action::global(Gesture::Reload), ValueClass::Valid)?
@@ -242,28 +291,51 @@ impl<'d, 'a> TestDraft<'d, 'a> {
         expectations: &mut ExpectationBuilder<'_>,
         musts: &mut [(usize, Expectation)],
     ) -> Test {
-        let mut expected = |steps: usize| {
-            let chosen = expectations.after(&self.screens_seen[..=steps], &self.episode, &self.words);
+        let test = self.written_test(steps, |steps| {
             let musts = musts.iter().filter(|(own, _)| *own == steps).map(|(_, must)| must.clone());
-            chosen.into_iter().chain(musts).unique().collect()
-        };
+            self.expected_after(steps, expectations).into_iter().chain(musts).unique().collect()
+        });
+        for (number, word) in self.words_until(steps).iter().enumerate() {
+            musts.iter_mut().for_each(|(_, must)| must.replace(word, &stored_word(number)));
+        }
+        test
+    }
+
+    pub(crate) fn expected_after(
+        &self,
+        steps: usize,
+        expectations: &mut ExpectationBuilder<'_>,
+    ) -> Vec<Expectation> {
+        expectations.after(&self.screens_seen[..=steps], &self.episode, &self.words)
+    }
+
+    fn words_until(&self, steps: usize) -> Vec<String> {
+        Test { steps: self.steps[..steps].iter().cloned().map(TestStep::from).collect(), ..Test::default() }
+            .words()
+    }
+
+    /// The first steps as a test, with its stored words. `expected` says what is expected after so many steps.
+    pub(crate) fn written_test(
+        &self,
+        steps: usize,
+        mut expected: impl FnMut(usize) -> Vec<Expectation>,
+    ) -> Test {
         let expect = expected(0);
         let taken = self.episode.transitions().zip(&self.steps).take(steps).enumerate();
         let taken = taken.map(|(index, ((from, logged), step))| TestStep {
-            step: step.clone(),
             expect: expected(index + 1),
             model: StateTransition::of(from, logged).label(self.app),
+            ..step.clone().into()
         });
         let mut test = Test {
-            name: String::new(),
             writes: self.episode.steps[..steps].iter().any(|logged| logged.has(Effect::Writes)),
             expect,
             model: self.episode.start.state.0.to_string(),
             steps: taken.collect(),
+            ..Test::default()
         };
         for (number, word) in test.words().iter().enumerate() {
             test.replace(word, &stored_word(number));
-            musts.iter_mut().for_each(|(_, must)| must.replace(word, &stored_word(number)));
         }
         test
     }
@@ -272,7 +344,8 @@ impl<'d, 'a> TestDraft<'d, 'a> {
     pub fn into_candidate(self, test: Test) -> CandidateTest {
         let screens = self.screens_seen.iter().map(|observed| observed.screen).collect();
         let row_texts = self.screens_seen.iter().map(|observed| row_texts(observed)).collect();
-        CandidateTest { test, purpose: TestPurpose { met: self.met, screens }, is_steady: false, row_texts }
+        let purpose = TestPurpose { met: self.met, screens, is_one_job: false };
+        CandidateTest { row_texts, run_time: self.began.elapsed(), ..CandidateTest::new(test, purpose) }
     }
 }
 

@@ -1,34 +1,45 @@
-//! Makes a suite: drafts tests on the app until no goal is in reach, and then checks them.
+//! Makes a suite: drafts tests on the app until nothing is left in reach or the time is up, and then checks them.
+//!
+//! The default suite begins with the tests of [`jobs`](crate::jobs), and has a `single` test for each other thing that
+//! the app does. The suite of a criterion chains its goals into longer tests.
 
+mod budget;
 mod checking;
 mod draft;
+mod drafting;
+mod naming;
 mod purpose;
+mod single;
 
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use statewalk_engine::{EngineError, Result, Session};
 use statewalk_model::criteria::AppModel;
 use statewalk_ui::{Suite, Test};
 
-use crate::goals::{AttemptStep, GoalAttempt, Navigator, PlannedPath};
+use crate::jobs::JobQueue;
 use crate::{ExpectationBuilder, SuiteGoals, SuiteProgress};
+use budget::TimeBudget;
+use drafting::GoalDrafter;
+use single::SingleTests;
 
 pub use checking::{CandidateTest, keep_stable};
 pub use draft::TestDraft;
 pub use purpose::TestPurpose;
 
-/// A test takes on no more attempts at goals once it has this many steps. A long test costs fewer resets, and a short one is
-/// easier to read when it fails.
-const FULL: usize = 25;
-const LONGEST: usize = 45;
+/// The jobs of records leave about twice this share of the time to the rest of the app.
+const RESERVE: u32 = 16;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct GenerateLimits {
     pub tests: Option<usize>,
-    /// For drafting. Checking follows it.
-    pub time: Option<Duration>,
-    /// Whether a test may end with a reload, which meets no goal.
-    pub reloads: bool,
+    /// When all must be done.
+    pub end: Option<Instant>,
+    /// Whether the tests are then run once more, to write them for Playwright.
+    pub exports: bool,
+    /// Whether it is the default suite, in which each test does one thing.
+    pub is_default: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,14 +56,19 @@ pub struct GeneratedSuite {
     pub unmet: Vec<usize>,
     /// Those of them that a draft had met, though its test was not steady.
     pub unsteady: Vec<usize>,
+    /// The names of the tests of records that were not drafted.
+    pub jobs_left: Vec<String>,
     pub ending: GenerateStop,
 }
 
-struct SuiteBuilder<'t> {
-    app: &'t AppModel<'t>,
-    goals: &'t mut dyn SuiteGoals,
-    navigator: Navigator<'t>,
-    deadline: Option<Instant>,
+struct SuiteBuilder<'b, 'a> {
+    session: &'b mut Session<'a>,
+    app: &'b AppModel<'b>,
+    keeps_data: bool,
+    limits: GenerateLimits,
+    budget: TimeBudget,
+    drafted: Vec<CandidateTest>,
+    show: &'b mut dyn FnMut(SuiteProgress),
 }
 
 pub fn generate(
@@ -62,126 +78,92 @@ pub fn generate(
     limits: GenerateLimits,
     show: &mut dyn FnMut(SuiteProgress),
 ) -> Result<GeneratedSuite> {
-    let mut suite =
-        Suite { keeps_data: app.log.keeps_data && !session.restores_server(), ..Suite::default() };
-    let (total, deadline) = (goals.count(), limits.time.map(|time| Instant::now() + time));
-    let mut builder = SuiteBuilder { navigator: Navigator::new(app, goals), app, goals, deadline };
-    let (mut expectations, mut drafted) = (ExpectationBuilder::new(app), Vec::<CandidateTest>::new());
-    let ending = loop {
-        let done = drafted.iter().map(|each| each.purpose.met.len()).sum();
-        show(SuiteProgress::Drafting { tests: drafted.len(), met: done, goals: total });
-        match limits.tests {
-            _ if done == total => break GenerateStop::Exhausted,
-            Some(most) if drafted.len() >= most => break GenerateStop::Tests,
-            _ if builder.is_late() => break GenerateStop::Time,
-            _ => {}
-        }
-        let Some(mut draft) = TestDraft::begin(session, app, suite.keeps_data)? else {
-            return Err(EngineError::Unusable("it hangs or crashes as it opens".to_owned()));
-        };
-        let goes_on = builder.fill(&mut draft)?;
-        tracing::debug!(steps = draft.step_count(), met = draft.met.len(), "drafted");
-        if let Some(steps) = draft.close(limits.reloads)? {
-            let test = draft.test(steps, &mut expectations, &mut []);
-            drafted.push(draft.into_candidate(test));
-        }
-        if !goes_on {
-            break GenerateStop::Exhausted;
-        }
-    };
-    let mut unsteady: Vec<_> =
-        drafted.iter().flat_map(|each| &each.purpose.met).map(|&(_, goal)| goal).collect();
-    let mut is_met = vec![false; total];
-    for CandidateTest { test, purpose, .. } in keep_stable(session, suite.keeps_data, drafted, show)? {
+    let (keeps_data, total) = (app.log.keeps_data && !session.restores_server(), goals.count());
+    let mut jobs = limits.is_default.then(|| JobQueue::new(session, app, keeps_data));
+    let budget = TimeBudget::new(limits.end, limits.exports);
+    let mut builder = SuiteBuilder { session, app, keeps_data, limits, budget, drafted: Vec::new(), show };
+    let reserve =
+        limits.end.map_or(Duration::ZERO, |end| end.saturating_duration_since(Instant::now()) / RESERVE);
+    builder.draft_jobs(jobs.as_mut(), goals, reserve)?;
+    let single = jobs
+        .as_ref()
+        .map(|jobs| SingleTests::new(app, jobs.form_screens.clone(), !builder.drafted.is_empty()));
+    let ending = builder.draft_goals(GoalDrafter::new(app, goals, single), total)?;
+    let ending = builder.draft_jobs(jobs.as_mut(), goals, Duration::ZERO)?.unwrap_or(ending);
+
+    let SuiteBuilder { drafted, budget, .. } = builder;
+    let mut unsteady = drafted.iter().flat_map(|each| &each.purpose.met).map(|&(_, goal)| goal).collect_vec();
+    let (mut suite, mut is_met) = (Suite { keeps_data, ..Suite::default() }, vec![false; total]);
+    let deadline = budget.end_of_checking(&drafted);
+    for CandidateTest { test, purpose, .. } in keep_stable(session, keeps_data, drafted, deadline, show)? {
         purpose.met.iter().for_each(|&(_, goal)| is_met[goal] = true);
-        suite.tests.push(Test { name: purpose.name(&test, app, &suite.tests), ..test });
+        let name =
+            if purpose.is_one_job { test.name.clone() } else { purpose.name(&test, app, &suite.tests) };
+        suite.tests.push(Test { name, ..test });
     }
+    let areas = suite.tests.iter().map(|test| test.area.clone()).unique().collect_vec();
+    suite.tests.sort_by_key(|test| areas.iter().position(|area| *area == test.area));
     unsteady.retain(|&goal| !is_met[goal]);
-    Ok(GeneratedSuite { suite, unsteady, unmet: (0..total).filter(|&goal| !is_met[goal]).collect(), ending })
+    let (unmet, jobs_left) =
+        ((0..total).filter(|&goal| !is_met[goal]).collect(), jobs.iter().flat_map(JobQueue::left).collect());
+    Ok(GeneratedSuite { suite, unmet, unsteady, jobs_left, ending })
 }
 
-impl SuiteBuilder<'_> {
-    fn is_late(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+impl SuiteBuilder<'_, '_> {
+    /// Shows the progress, and returns why no other test may be drafted. `reserve` is time that is to be left over.
+    fn limit(&mut self, goals: usize, reserve: Duration) -> Option<GenerateStop> {
+        let progress = SuiteProgress::Drafting { tests: self.drafted.len(), met: self.met(), goals };
+        (self.show)(progress);
+        if self.limits.tests.is_some_and(|most| self.drafted.len() >= most) {
+            return Some(GenerateStop::Tests);
+        }
+        self.budget.is_spent(&self.drafted, reserve).then_some(GenerateStop::Time)
     }
 
-    /// Runs attempts at goals until the test is long enough. Returns whether another test may find more to do.
-    fn fill(&mut self, draft: &mut TestDraft<'_, '_>) -> Result<bool> {
-        self.navigator.start_test();
-        draft.meet(self.goals.note(&draft.episode));
-        while !self.is_late() && draft.observed().is_some() {
-            let next = match self.goals.sequel(&draft.episode) {
-                Some(attempt) if draft.step_count() < LONGEST => Some((PlannedPath::new(), attempt)),
-                _ if draft.step_count() >= FULL => break,
-                _ => self.navigator.nearest(draft, |state| self.goals.attempt(state)),
-            };
-            let room = if draft.is_fresh { usize::MAX } else { LONGEST.saturating_sub(draft.step_count()) };
-            let (route, attempt) = match next {
-                Some((route, attempt)) if route.len() + attempt.moves.len() <= room => (route, attempt),
-                _ if !draft.is_fresh => break,
-                _ if self.goals.try_harder() => continue,
-                _ => match self.goals.replay() {
-                    Some(attempt) => (PlannedPath::new(), attempt),
-                    None => return Ok(false),
-                },
-            };
-            let has_arrived = self.travel(draft, &route)?;
-            draft.cut_detours();
-            if has_arrived {
-                let whole = self.run(draft, &attempt)?;
-                let (route, moves) = (route.len(), attempt.moves.len());
-                tracing::trace!(route, moves, whole, met = draft.met.len(), "attempt");
-                draft.meet(self.goals.close(&attempt, whole));
-                draft.cut_detours();
-            }
-        }
-        Ok(true)
+    fn met(&self) -> usize {
+        self.drafted.iter().map(|each| each.purpose.met.len()).sum()
     }
 
-    /// Goes on even where a step leads to another state than it should, since most differences do not matter.
-    fn travel(&mut self, draft: &mut TestDraft<'_, '_>, route: &PlannedPath) -> Result<bool> {
-        for (place, (state, planned)) in route.iter().enumerate() {
-            if !draft.take(planned, self.goals)? {
-                self.navigator.close(*state, planned.event);
-                // The step before may be the one that went astray.
-                if let Some((state, planned)) = route[..place].last() {
-                    self.navigator.doubt(*state, planned.event);
-                }
-                return Ok(false);
+    /// Returns the limit that has left jobs without a test.
+    fn draft_jobs(
+        &mut self,
+        jobs: Option<&mut JobQueue<'_>>,
+        goals: &mut dyn SuiteGoals,
+        reserve: Duration,
+    ) -> Result<Option<GenerateStop>> {
+        let Some(jobs) = jobs else { return Ok(None) };
+        while !jobs.is_empty() {
+            if let Some(limit) = self.limit(goals.count(), reserve) {
+                return Ok(Some(limit));
             }
+            let drafted = jobs.draft_next(self.session, goals, self.budget.end_of_draft(&self.drafted))?;
+            self.drafted.extend(drafted);
         }
-        Ok(true)
+        Ok(None)
     }
 
-    fn run(&mut self, draft: &mut TestDraft<'_, '_>, attempt: &GoalAttempt) -> Result<bool> {
-        for each in &attempt.moves {
-            let is_done = match each {
-                AttemptStep::Prepare(planned) if draft.is_needless(planned) => true,
-                // A box that is already as the step would leave it is first turned the other way.
-                AttemptStep::Do(planned) if planned.ticks.is_some() && draft.is_needless(planned) => {
-                    draft.take(planned, self.goals)? && draft.take(planned, self.goals)?
-                }
-                AttemptStep::Prepare(planned) | AttemptStep::Do(planned) => {
-                    draft.take(planned, self.goals)?
-                }
-                AttemptStep::OneOf(alternatives) => {
-                    let mut tries = alternatives.iter().map(|planned| draft.take(planned, self.goals));
-                    tries.find(|taken| !matches!(taken, Ok(false))).unwrap_or(Ok(false))?
-                }
-                AttemptStep::Change(edits) => {
-                    let edit = edits.iter().find(|edit| !draft.has_changed(edit) && !draft.is_needless(edit));
-                    edit.map_or(Ok(true), |edit| draft.take(edit, self.goals))?
-                }
-                AttemptStep::Return(screen) => {
-                    let is_there = |state| (self.app.screen(state) == Some(*screen)).then_some(());
-                    let Some((route, ())) = self.navigator.nearest(draft, is_there) else { return Ok(false) };
-                    self.travel(draft, &route)? && draft.episode.end().screen == *screen
-                }
+    fn draft_goals(&mut self, mut drafter: GoalDrafter<'_>, total: usize) -> Result<GenerateStop> {
+        let mut expectations = ExpectationBuilder::new(self.app);
+        while self.met() < total {
+            if let Some(limit) = self.limit(total, Duration::ZERO) {
+                return Ok(limit);
+            }
+            drafter.deadline = self.budget.end_of_draft(&self.drafted);
+            let Some(mut draft) = TestDraft::begin(self.session, self.app, self.keeps_data)? else {
+                return Err(EngineError::Unusable("it hangs or crashes as it opens".to_owned()));
             };
-            if !is_done {
-                return Ok(false);
+            let goes_on = drafter.fill(&mut draft)?;
+            tracing::debug!(steps = draft.step_count(), met = draft.met.len(), "drafted");
+            if let Some(single) = &drafter.single {
+                single.add(draft, &mut expectations, &mut self.drafted)?;
+            } else if let Some(steps) = draft.useful_steps() {
+                let test = draft.test(steps, &mut expectations, &mut []);
+                self.drafted.push(draft.into_candidate(test));
+            }
+            if !goes_on {
+                break;
             }
         }
-        Ok(true)
+        Ok(GenerateStop::Exhausted)
     }
 }

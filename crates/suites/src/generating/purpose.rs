@@ -14,13 +14,19 @@ pub struct TestPurpose {
     pub met: Vec<(usize, usize)>,
     /// That of its start, and the one that each step led to.
     pub screens: Vec<ScreenId>,
+    /// Whether its name says what it does, so that it is of no use without its last step and what that expects.
+    pub is_one_job: bool,
 }
 
 impl TestPurpose {
     /// For a test that people have kept, and whose goals are not known.
     pub fn of_each_step(test: &Test) -> Self {
         let steps = test.steps.len();
-        Self { met: (steps.min(1)..=steps).map(|steps| (steps, steps)).collect(), screens: Vec::new() }
+        Self {
+            met: (steps.min(1)..=steps).map(|steps| (steps, steps)).collect(),
+            screens: Vec::new(),
+            is_one_job: false,
+        }
     }
 
     /// Of a test that checking has cut short, keeps the steps up to the last goal, and forgets the goals beyond.
@@ -60,7 +66,8 @@ mod tests {
         let kept = |steps: usize| {
             let test =
                 Test { steps: vec![TestStep::from(Step::global(Gesture::Reload)); steps], ..Test::default() };
-            let mut purpose = TestPurpose { met: vec![(2, 0), (5, 1)], screens: Vec::new() };
+            let mut purpose =
+                TestPurpose { met: vec![(2, 0), (5, 1)], screens: Vec::new(), is_one_job: false };
             (purpose.trim(test).steps.len(), purpose.met.len())
         };
         assert_eq!([kept(6), kept(4), kept(1)], [(6, 2), (2, 1), (0, 0)]);

@@ -3,35 +3,42 @@
 use serde_json::Value;
 use statewalk_ui::{Locator, Pattern, Selector, SelectorKind};
 
-/// Holds the made-up words of a test, each of which is written as a variable.
+/// Holds the made-up texts of a test, each with the variable as which it is written.
 #[derive(Clone, Copy, Default)]
-pub struct JsLiterals<'w>(pub &'w [String]);
+pub struct JsLiterals<'w>(pub &'w [(String, String)]);
 
 pub fn string(text: &str) -> String {
     Value::from(text).to_string().replace('\u{2028}', r"\u2028").replace('\u{2029}', r"\u2029")
 }
 
-impl JsLiterals<'_> {
-    pub fn variable(place: usize) -> String {
-        format!("word{}", place + 1)
+/// A test's name often quotes a control, which reads better between single quotes.
+pub fn title(name: &str) -> String {
+    let quoted = string(name.trim());
+    if !name.contains('"') || name.contains(['\'', '\\']) {
+        return quoted;
     }
+    format!("'{}'", quoted[1..quoted.len() - 1].replace("\\\"", "\""))
+}
 
+impl JsLiterals<'_> {
     fn has_word(self, text: &str) -> bool {
-        self.0.iter().any(|word| text.contains(word))
+        self.0.iter().any(|(word, _)| text.contains(word))
     }
 
     pub fn text(self, text: &str) -> String {
-        if let Some(place) = self.0.iter().position(|word| word == text) {
-            return Self::variable(place);
+        if let Some((_, variable)) = self.0.iter().find(|(word, _)| word == text) {
+            return variable.clone();
         }
         let quoted = string(text);
         if !self.has_word(text) {
             return quoted;
         }
-        let inner = quoted[1..quoted.len() - 1].replace('`', r"\`").replace("${", r"\${");
-        let filled = self.0.iter().enumerate().fold(inner, |inner, (place, word)| {
-            inner.replace(word, &format!("${{{}}}", Self::variable(place)))
-        });
+        let unescaped = if text.contains('\\') { quoted } else { quoted.replace("\\\"", "\"") };
+        let inner = unescaped[1..unescaped.len() - 1].replace('`', r"\`").replace("${", r"\${");
+        let filled = self
+            .0
+            .iter()
+            .fold(inner, |inner, (word, variable)| inner.replace(word, &format!("${{{variable}}}")));
         format!("`{filled}`")
     }
 
@@ -47,6 +54,7 @@ impl JsLiterals<'_> {
     pub fn whole(self, pattern: &Pattern) -> String {
         match pattern {
             Pattern::Exact(text) => self.text(text),
+            Pattern::Contains { .. } => self.regex(&pattern.regex(" "), "i"),
             Pattern::Like { .. } => self.regex(&format!("^{}$", pattern.regex(" ")), ""),
         }
     }
@@ -54,18 +62,27 @@ impl JsLiterals<'_> {
     /// Matches a part of a text as it stands in the markup.
     pub fn part(self, pattern: &Pattern) -> String {
         match pattern {
-            Pattern::Exact(text) => self.text(text),
+            Pattern::Exact(text) | Pattern::Contains { contains: text } => self.text(text),
             Pattern::Like { .. } => self.regex(&pattern.regex(r"\s+"), "i"),
         }
     }
 
-    fn way(self, way: &SelectorKind, name: Option<&Pattern>) -> String {
+    pub fn way(self, way: &SelectorKind, name: Option<&Pattern>) -> String {
         let exactly = |method: &str, name: &Pattern| match name {
             Pattern::Exact(text) => format!("{method}({}, {{ exact: true }})", self.text(text)),
-            like => format!("{method}({})", self.regex(&format!(r"^\s*{}\s*$", like.regex(r"\s+")), "")),
+            Pattern::Contains { contains } => format!("{method}({})", self.text(contains)),
+            like @ Pattern::Like { .. } => {
+                format!("{method}({})", self.regex(&format!(r"^\s*{}\s*$", like.regex(r"\s+")), ""))
+            }
         };
         match (way, name.filter(|name| !name.text().is_empty())) {
             (SelectorKind::Role(role), None) => format!("getByRole({})", string(role)),
+            (SelectorKind::Role(role), Some(Pattern::Contains { contains })) => {
+                format!("getByRole({}, {{ name: {} }})", string(role), self.text(contains))
+            }
+            (SelectorKind::RoleAndName(role, name), _) => {
+                format!("getByRole({}, {{ name: {}, exact: true }})", string(role), string(name))
+            }
             (SelectorKind::Role(role), Some(name)) => {
                 let exact = if matches!(name, Pattern::Exact(_)) { ", exact: true" } else { "" };
                 format!("getByRole({}, {{ name: {}{exact} }})", string(role), self.whole(name))
@@ -91,6 +108,7 @@ impl JsLiterals<'_> {
         let mut calls = vec![page.to_owned()];
         calls.extend(selector.frames.iter().map(|css| format!("locator({}).contentFrame()", string(css))));
         calls.extend(selector.dialog.iter().map(|way| self.way(way, None)));
+        calls.extend(selector.area.iter().map(|role| format!("getByRole({})", string(role))));
         if let Some((way, text)) = selector.row.as_ref().zip(locator.row.as_ref()) {
             calls.extend([self.way(way, None), format!("filter({{ hasText: {} }})", self.part(text))]);
         }
@@ -117,9 +135,9 @@ mod tests {
 
     #[test]
     fn a_text_cannot_break_out_of_its_literal() {
-        let words = ["a1bcd".to_owned()];
+        let words = [("a1bcd".to_owned(), "key".to_owned())];
         let literals = JsLiterals(&words);
-        assert_eq!(literals.text("`${x}` \\ a1bcd\n"), r"`\`\${x}\` \\ ${word1}\n`");
+        assert_eq!(literals.text("`${x}` \\ a1bcd\n"), r"`\`\${x}\` \\ ${key}\n`");
         assert_eq!(literals.text("\"); x(\u{2028}"), r#""\"); x(\u2028""#);
         assert_eq!(literals.whole(&Pattern::like("a/b (3)\n")), r"/^a\/b \(\w+\)\u000a$/");
     }

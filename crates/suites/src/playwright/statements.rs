@@ -40,6 +40,7 @@ pub fn calls(literals: JsLiterals<'_>, page: &str, taken: &TranscribedStep, need
     // What is pressed may be the dialog's own ::backdrop, which lies outside its box.
     let is_backdrop = taken.step.target.as_ref().is_some_and(|locator| locator.role == Role::Backdrop);
     let force = (is_backdrop || taken.covers_target).then_some("force: true");
+    let is_box = element.is_native || element.attributes.iter().any(|(name, _)| name == "aria-checked");
     let pointer = |method: &str, option: Option<&str>| {
         let options = option.into_iter().chain(force).chain(position.as_deref()).join(", ");
         if options.is_empty() {
@@ -49,6 +50,9 @@ pub fn calls(literals: JsLiterals<'_>, page: &str, taken: &TranscribedStep, need
         }
     };
     vec![match &taken.step.gesture {
+        Gesture::Click if let Some(ticks) = taken.ticks.filter(|_| is_box) => {
+            pointer(if ticks { "check" } else { "uncheck" }, None)
+        }
         Gesture::DoubleClick => pointer("dblclick", None),
         Gesture::RightClick => pointer("click", Some("button: \"right\"")),
         Gesture::ControlClick => pointer("click", Some("modifiers: [\"ControlOrMeta\"]")),
@@ -59,7 +63,7 @@ pub fn calls(literals: JsLiterals<'_>, page: &str, taken: &TranscribedStep, need
         Gesture::Type { text, .. } if needs_keys && element.is_typed => {
             let keys =
                 (!text.is_empty()).then(|| format!("{target}.pressSequentially({})", literals.text(text)));
-            return [pointer("click", None), format!("{target}.clear()")].into_iter().chain(keys).collect();
+            return [format!("{target}.clear()")].into_iter().chain(keys).collect();
         }
         Gesture::Type { text, .. } if text.is_empty() => format!("{target}.clear()"),
         Gesture::Type { text, .. } => format!("{target}.fill({})", literals.text(text)),
@@ -108,7 +112,7 @@ fn on_page(literals: JsLiterals<'_>, gesture: &Gesture) -> String {
         Gesture::Back => "goBack()",
         Gesture::Reload => "reload()",
         Gesture::Home => "goto(START)",
-        Gesture::Open { address } => &format!("goto(new URL({}, START).href)", literals.text(address)),
+        Gesture::Open { address } => &format!("goto({})", literals.text(address)),
         Gesture::CloseWindow => "close()",
         Gesture::System { event } => match event {
             SystemEvent::Offline => "context().setOffline(true)",
@@ -153,16 +157,26 @@ pub fn assertion(literals: JsLiterals<'_>, page: &str, check: &super::LocatedExp
         Expectation::Count { is, .. } => (all()?, &*format!("toHaveCount({is})")),
         Expectation::State { is, .. } => (one()?, &*flag_matcher(*is, &found?.0)?),
         Expectation::Value { of, is } if of.role == Role::Select => {
-            let chosen = format!("{}.locator(\"option:checked\")", one()?);
+            let chosen = format!("{}.getByRole(\"option\", {{ selected: true }})", one()?);
             match is.text() {
-                _ if found?.0.way == SelectorKind::Role("listbox".to_owned()) => return None,
+                _ if found?.0.element.chosen.is_some() => return None,
                 // No option is chosen, or a blank one.
                 "" => (format!(r"{chosen}.filter({{ hasText: /\S/ }})"), "toHaveCount(0)"),
-                _ => (format!("{chosen}.first()"), &*format!("toContainText({})", literals.part(is))),
+                _ => (chosen, &*format!("toContainText({})", literals.part(is))),
             }
+        }
+        Expectation::Value { is, .. } if !found?.0.element.is_native && !is.text().is_empty() => {
+            (one()?, &*format!("toContainText({})", literals.part(is)))
         }
         Expectation::Value { .. } if !found?.0.element.has_plain_value => return None,
         Expectation::Value { is, .. } => (one()?, &*format!("toHaveValue({})", literals.whole(is))),
+        Expectation::Number { .. } => return None,
+        Expectation::Order(names)
+            if let Some(row) = found.and_then(|(selector, _)| selector.row.as_ref()) =>
+        {
+            let names = names.iter().map(|name| literals.text(name)).join(", ");
+            (format!("{page}.{}", literals.way(row, None)), &*format!("toContainText([{names}])"))
+        }
         Expectation::Order(names) => {
             let source = names.iter().map(|name| Pattern::Exact(name.clone()).regex(r"\s+")).join(".*");
             let regex = literals.regex(&source, "s");
@@ -178,7 +192,8 @@ fn flag_matcher(flag: WidgetFlag, selector: &Selector) -> Option<String> {
         let (name, value) = element.attributes.iter().find(|(name, _)| names.contains(&name.as_str()))?;
         Some(format!("toHaveAttribute({}, {})", string(name), string(value)))
     };
-    let is_plain = element.is_native || matches!(&selector.way, SelectorKind::Role(role) if role == "button");
+    let is_plain = element.is_native
+        || matches!(&selector.way, SelectorKind::Role(role) | SelectorKind::RoleAndName(role, _) if role == "button");
     let checked =
         |matcher: &str| attribute(&["aria-checked", "aria-pressed"]).or(is_plain.then(|| matcher.to_owned()));
     match flag {

@@ -31,10 +31,9 @@ pub fn transcribe(session: &mut Session<'_>, test: &Test) -> Result<PlaywrightTe
 
 /// It ends before a step that cannot be taken or located, or after which an expectation fails.
 fn attempt(session: &mut Session<'_>, test: &Test) -> Result<PlaywrightTest> {
-    let renews = test.writes && !session.restores_server();
     let mut transcriber = Transcriber { run: TestRun::begin(session, test)?, seen: HashMap::new() };
-    let words = if renews { transcriber.run.test.words() } else { Vec::new() };
-    let mut script = PlaywrightTest { name: test.name.clone(), words, ..PlaywrightTest::default() };
+    let (name, area, words) = (test.name.clone(), test.area.clone(), transcriber.run.test.words());
+    let mut script = PlaywrightTest { name, area, words, ..PlaywrightTest::default() };
     for steps in 0..=test.steps.len() {
         match transcriber.stop(steps)? {
             Ok(stop) => script.stops.push(stop),
@@ -51,6 +50,15 @@ fn attempt(session: &mut Session<'_>, test: &Test) -> Result<PlaywrightTest> {
     Ok(script)
 }
 
+/// Whether Playwright might find what is expected on the screen before the step, too.
+fn is_foreshadowed(expectation: &Expectation, before: &Snapshot) -> bool {
+    let name = expectation.locator().and_then(|locator| locator.name.as_ref());
+    let is_there = |name: &Pattern| {
+        before.widgets().iter().any(|widget| name.matches(&widget.name) || widget.name.contains(name.text()))
+    };
+    expectation.holds(before) || name.is_some_and(is_there)
+}
+
 /// Or why the script cannot go on.
 type OrReason<T> = std::result::Result<T, String>;
 
@@ -62,6 +70,7 @@ struct Transcriber<'p, 'a> {
 
 impl Transcriber<'_, '_> {
     fn stop(&mut self, steps: usize) -> Result<OrReason<PlaywrightStep>> {
+        let before = self.run.session.observed();
         let step = match steps.checked_sub(1).map(|index| self.step(index)).transpose()?.transpose() {
             Ok(step) => step,
             Err(reason) => return Ok(Err(reason)),
@@ -69,7 +78,9 @@ impl Transcriber<'_, '_> {
         if let Some(broken) = self.run.unmet_expectations(steps)?.first() {
             return Ok(Err(format!("it is not so that {broken}")));
         }
-        let mut stop = PlaywrightStep { step, ..PlaywrightStep::default() };
+        let task =
+            steps.checked_sub(1).map(|index| self.run.test.steps[index].task.clone()).unwrap_or_default();
+        let mut stop = PlaywrightStep { step, task, ..PlaywrightStep::default() };
         let Some(observed) = self.run.session.observed() else { return Ok(Ok(stop)) };
         let snapshot = &observed.snapshot;
         (stop.window, stop.popups) = (snapshot.window, snapshot.popups);
@@ -79,6 +90,12 @@ impl Transcriber<'_, '_> {
             let needs_widget =
                 matches!(&expectation, Expectation::Screen(name) if !name.matches(snapshot.title()));
             if found.is_some() || !needs_widget {
+                let is_sighting = matches!(expectation, Expectation::Shows(_) | Expectation::Screen(_));
+                let is_new =
+                    || before.as_ref().is_some_and(|before| !is_foreshadowed(&expectation, &before.snapshot));
+                stop.is_awaited |= is_sighting
+                    && (found.is_some() || !matches!(expectation, Expectation::Shows(_)))
+                    && is_new();
                 stop.checks.push(LocatedExpectation { expectation, found });
             }
         }
@@ -101,7 +118,8 @@ impl Transcriber<'_, '_> {
             other => return Ok(Err(other.err().unwrap_or(REFUSED).to_owned())),
         };
         let covers_target = !loads && self.is_overlaid(&step)?;
-        Ok(Ok(TranscribedStep { loads, covers_target, ..step }))
+        let (writes, ticks) = (self.run.log.step_wrote, self.run.test.steps[index].ticks);
+        Ok(Ok(TranscribedStep { loads, writes, ticks, covers_target, ..step }))
     }
 
     /// Whether the middle of the step's target was free, and no longer is.
@@ -125,7 +143,7 @@ impl Transcriber<'_, '_> {
             if let Expectation::Gone(locator) = expectation
                 && !self.seen.contains_key(locator)
                 && let Some(&handle) = locator.candidates(snapshot).first()
-                && let Some(selector) = self.run.session.selector(handle, locator)?
+                && let Some(selector) = self.run.session.selector_of_all(handle, locator)?
             {
                 self.seen.insert(locator.clone(), selector);
             }
@@ -145,14 +163,19 @@ impl Transcriber<'_, '_> {
             Expectation::Shows(of) | Expectation::Count { of, .. } => {
                 of.sighted(snapshot).first().map(|&handle| (handle, of.clone()))
             }
-            Expectation::State { of, .. } | Expectation::Value { of, .. } => {
-                of.one(snapshot).map(|handle| (handle, of.clone()))
-            }
+            Expectation::State { of, .. }
+            | Expectation::Value { of, .. }
+            | Expectation::Number { of, .. } => of.one(snapshot).map(|handle| (handle, of.clone())),
             Expectation::Gone(locator) => return self.absent(locator.clone()),
             Expectation::Nowhere(word) => {
                 return self.absent(Locator::new(Role::Text, Some(Pattern::Exact(word.clone()))));
             }
-            Expectation::Order(_) => None,
+            Expectation::Order(names) => names.first().and_then(|first| {
+                let mut named = snapshot.top().filter(|(_, widget)| widget.name == *first);
+                let (handle, widget) = named.rfind(|&(it, _)| snapshot.enclosing(it, Role::Row).is_some())?;
+                let name = Some(Pattern::Exact(first.clone()));
+                Some((handle, Locator { row: name.clone(), ..Locator::new(widget.role, name) }))
+            }),
         };
         let Some((handle, locator)) = widget else { return Ok(None) };
         let is_telling = |selector: &Selector| match expectation {
@@ -164,7 +187,12 @@ impl Transcriber<'_, '_> {
             Expectation::Dialog(_) => selector.element.has_box,
             _ => true,
         };
-        let selector = self.run.session.selector(handle, &locator)?;
+        let selector = match expectation {
+            Expectation::Count { .. } | Expectation::Shows(_) => {
+                self.run.session.selector_of_all(handle, &locator)?
+            }
+            _ => self.run.session.selector(handle, &locator)?,
+        };
         Ok(selector.filter(is_telling).map(|selector| (selector, locator)))
     }
 
@@ -172,7 +200,10 @@ impl Transcriber<'_, '_> {
     fn absent(&mut self, locator: Locator) -> Result<Option<LocatedWidget>> {
         let known = self.seen.get(&locator).filter(|selector| !matches!(selector.way, SelectorKind::Css(_)));
         let selector = known.cloned().unwrap_or_else(|| Selector::by(SelectorKind::PartOfText));
-        let selector = Selector { visible: !matches!(selector.way, SelectorKind::Role(_)), ..selector };
+        let selector = Selector {
+            visible: !matches!(selector.way, SelectorKind::Role(_) | SelectorKind::RoleAndName(..)),
+            ..selector
+        };
         Ok((self.run.session.count_matches(&selector, &locator)? == Some(0)).then_some((selector, locator)))
     }
 }

@@ -165,12 +165,12 @@ fn picture(session: &mut Session<'_>, step: &Step) -> Option<(Vec<u8>, Option<Wi
 fn unmet_expectations(run: &mut TestRun<'_, '_>, steps: usize) -> Result<Vec<Mismatch>> {
     if steps > 0 && run.step(steps - 1)?.is_none() {
         let seen = hindrance(&run.test.steps[steps - 1].step, run.session);
-        return Ok(vec![Mismatch { expected: "a step that can be taken".to_owned(), seen }]);
+        return Ok(vec![Mismatch { expected: Mismatch::STEP.to_owned(), seen }]);
     }
     let (broken, observed) = (run.unmet_expectations(steps)?, run.session.observed());
     let seen =
         |each: &Expectation| observed.as_ref().map_or(STOPPED.to_owned(), |now| each.seen(&now.snapshot));
-    Ok(broken.iter().map(|each| Mismatch { expected: each.to_string(), seen: seen(each) }).collect())
+    Ok(broken.iter().map(|each| Mismatch { expected: run.described(each), seen: seen(each) }).collect())
 }
 
 /// Those since the last call. One that has stopped the app counts even if it is known.

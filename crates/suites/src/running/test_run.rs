@@ -1,5 +1,6 @@
 //! One test on the app, a step at a time. Running, checking, updating and transcribing all go through here.
 
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use statewalk_engine::{
     probe_all,
 };
 use statewalk_model::ObservedScreen;
-use statewalk_ui::{Action, Expectation, Failure, Test};
+use statewalk_ui::{Action, Expectation, Failure, Locator, Snapshot, Test, number_in};
 
 pub struct TestRun<'s, 'a> {
     pub session: &'s mut Session<'a>,
@@ -17,6 +18,8 @@ pub struct TestRun<'s, 'a> {
     pub log: TestLog,
     /// Each stored word, and the one that stands in for it.
     renamed: Vec<(String, String)>,
+    /// The number that each counting widget had when the test first looked at it.
+    first_numbers: HashMap<Locator, i64>,
 }
 
 /// What has happened in a test so far.
@@ -30,6 +33,8 @@ pub struct TestLog {
     pub lacks_session: bool,
     /// Whether the last step loaded a new page.
     pub step_loaded: bool,
+    /// Whether the last step sent data to the server.
+    pub step_wrote: bool,
 }
 
 impl TestLog {
@@ -50,19 +55,29 @@ pub type BeforeStep<'f> = &'f mut dyn FnMut(&mut Session<'_>, &FoundStep) -> Fol
 struct StepObserver<'o, 'f> {
     log: &'o mut TestLog,
     before_step: BeforeStep<'f>,
+    /// The state that the step's box is to have.
+    ticks: Option<bool>,
     taken: Option<TakenAction>,
 }
 
 impl PathObserver for StepObserver<'_, '_> {
     fn before_step(&mut self, session: &mut Session<'_>, step: &FoundStep) -> FollowResult {
-        (self.before_step)(session, step)
+        let flow = (self.before_step)(session, step)?;
+        let is_so_already = self.ticks.is_some()
+            && step.action.target.is_some_and(|it| step.before.snapshot[it].checked == self.ticks);
+        if flow.is_break() || !is_so_already {
+            return Ok(flow);
+        }
+        (self.log.step_loaded, self.log.step_wrote) = (false, false);
+        self.taken = Some((step.action.clone(), step.before.clone()));
+        Ok(ControlFlow::Break(()))
     }
 
     fn observe(&mut self, _: &mut Session, after: ObservedAfter, seen: &Observation) -> FollowResult {
         self.log.add(seen);
         if let ObservedAfter::Step(step) = after {
             self.taken = Some((step.action.clone(), step.before.clone()));
-            self.log.step_loaded = seen.loaded;
+            (self.log.step_loaded, self.log.step_wrote) = (seen.loaded, seen.wrote);
         }
         Ok(ControlFlow::Continue(()))
     }
@@ -86,7 +101,7 @@ impl<'s, 'a> TestRun<'s, 'a> {
         log.add(&session.reset_client()?);
         // What the app sends as it opens is not the test's doing.
         log.has_written = false;
-        Ok(Self { session, test, log, renamed })
+        Ok(Self { session, test, log, renamed, first_numbers: HashMap::new() })
     }
 
     /// The test as it is now, with its stored words.
@@ -101,7 +116,8 @@ impl<'s, 'a> TestRun<'s, 'a> {
     }
 
     pub fn step_with(&mut self, index: usize, before_step: BeforeStep<'_>) -> Result<Option<TakenAction>> {
-        let mut observer = StepObserver { log: &mut self.log, before_step, taken: None };
+        let ticks = self.test.steps[index].ticks;
+        let mut observer = StepObserver { log: &mut self.log, before_step, ticks, taken: None };
         let path = [self.test.steps[index].step.clone().into()];
         follow(self.session, &path, FollowPolicy::CONTINUE, &mut observer)?;
         Ok(observer.taken)
@@ -112,13 +128,32 @@ impl<'s, 'a> TestRun<'s, 'a> {
         let mut waits = 0;
         loop {
             let (observed, mut unmet) = (self.session.observed(), self.test.expected(steps).to_vec());
-            unmet.retain(|each| !observed.as_ref().is_some_and(|observed| each.holds(&observed.snapshot)));
+            unmet.retain(|each| {
+                !observed.as_ref().is_some_and(|observed| self.holds(each, &observed.snapshot))
+            });
             if unmet.is_empty() || waits == FollowPolicy::MOST_WAITS {
                 return Ok(unmet);
             }
             let Some(seen) = self.session.wait()? else { return Ok(unmet) };
             self.log.add(&seen);
             waits += 1;
+        }
+    }
+
+    fn holds(&mut self, expectation: &Expectation, snapshot: &Snapshot) -> bool {
+        let Expectation::Number { of, plus } = expectation else { return expectation.holds(snapshot) };
+        number_in(of, snapshot).is_some_and(|number| {
+            *self.first_numbers.entry(of.clone()).or_insert(number - plus) + plus == number
+        })
+    }
+
+    /// What is expected, in words.
+    pub fn described(&self, expectation: &Expectation) -> String {
+        match expectation {
+            Expectation::Number { of, plus } if let Some(first) = self.first_numbers.get(of) => {
+                format!("{of} has the number {}", first + plus)
+            }
+            _ => expectation.to_string(),
         }
     }
 

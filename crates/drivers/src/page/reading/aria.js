@@ -8,7 +8,7 @@ import { roleTable } from "../snapshot/roles.js";
 
 const IMPLIED_ROLES = roleTable({
   button: "button", dialog: "dialog", heading: "h1 h2 h3 h4 h5 h6", listitem: "li", row: "tr", article: "article",
-  textbox: "textarea", option: "option",
+  textbox: "textarea", option: "option", navigation: "nav", main: "main", table: "table",
 });
 const IMPLIED_INPUT_ROLES = roleTable({
   button: "button submit reset image file", checkbox: "checkbox", radio: "radio", slider: "range",
@@ -17,8 +17,10 @@ const IMPLIED_INPUT_ROLES = roleTable({
 const NAMED_BY_CONTENT = new Set(
   "button checkbox heading link menuitem menuitemcheckbox menuitemradio option radio row switch tab treeitem".split(" "),
 );
+/** Those of the parts of a page, within which something else may be looked for. */
+export const AREA_ROLES = "banner complementary contentinfo main menu navigation table tablist tabpanel toolbar".split(" ");
 const OTHER_ROLES = new Set(
-  "alertdialog article combobox dialog img listbox listitem searchbox slider spinbutton textbox".split(" "),
+  [...AREA_ROLES, ..."alertdialog article combobox dialog img listbox listitem searchbox slider spinbutton textbox".split(" ")],
 );
 
 /** @param {string | null | undefined} text */

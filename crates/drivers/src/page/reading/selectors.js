@@ -7,12 +7,12 @@ import { pointOn } from "../input/targeting.js";
 import { classesOf } from "../snapshot/names.js";
 import { isField, optionName } from "../snapshot/roles.js";
 import { latest } from "../snapshot/snapshot.js";
-import { ariaName, ariaRole, collapseSpace, hasVisibleBox, isHiddenFromAria, labelsOf, wholeText } from "./aria.js";
+import { AREA_ROLES, ariaName, ariaRole, collapseSpace, hasVisibleBox, isHiddenFromAria, labelsOf, wholeText } from "./aria.js";
 /** @import { SnapshotPart } from "../core/widgets.js" */
 
-/** @typedef {{ by: string, with?: string }} LocatorKind */
-/** @typedef {{ name: string | null, row: string | null }} NamePatterns regular expressions */
-/** @typedef {{ dialog?: LocatorKind | null, row?: LocatorKind | null, way: LocatorKind, visible: boolean }} Selector */
+/** @typedef {{ by: string, with?: string | string[] }} LocatorKind */
+/** @typedef {{ name: string | null, row: string | null, isOne: boolean }} NamePatterns regular expressions, and whether one element is meant */
+/** @typedef {{ dialog?: LocatorKind | null, area?: string | null, row?: LocatorKind | null, way: LocatorKind, visible: boolean }} Selector */
 
 const STATE_ATTRIBUTES = ["aria-checked", "aria-pressed", "aria-expanded", "aria-selected", "aria-current", "aria-disabled"];
 
@@ -39,6 +39,8 @@ function matcherFor(way, name, texts) {
   switch (way.by) {
     case "role":
       return (element) => ariaRole(element) === way.with && !isHiddenFromAria(element) && (name === null || whole.test(ariaName(element)));
+    case "role-and-name":
+      return (element) => ariaRole(element) === way.with?.[0] && !isHiddenFromAria(element) && ariaName(element) === way.with?.[1];
     case "label":
       return (element) => has("aria-label")(element) || labelsOf(element).some((label) => says(whole, label));
     case "placeholder":
@@ -51,18 +53,19 @@ function matcherFor(way, name, texts) {
     case "test-id":
       return (element) => attributeOf(element, "data-testid") === way.with;
     default:
-      return (element) => matchesSelector(element, way.with ?? "") && (way.by === "css" || says(part, element));
+      return (element) => matchesSelector(element, String(way.with)) && (way.by === "css" || says(part, element));
   }
 }
 
 /** @type {(selector: Selector, patterns: NamePatterns) => Element[]} */
-function matchesOf({ dialog, row, way, visible }, patterns) {
+function matchesOf({ dialog, area, row, way, visible }, patterns) {
   const texts = new Map();
   /** @type {(scopes: (Document | Element)[], fits: (element: Element) => boolean) => Element[]} */
   const within = (scopes, fits) => [...new Set(scopes.flatMap(elementsUnder))].filter(fits);
   const hasRowText = matcherFor({ by: "css-with-text", with: "*" }, patterns.row, texts);
   const dialogs = dialog ? within([document], matcherFor(dialog, null, texts)) : [document];
-  const rows = row ? within(dialogs, matcherFor(row, null, texts)).filter(hasRowText) : dialogs;
+  const areas = area ? within(dialogs, matcherFor({ by: "role", with: area }, null, texts)) : dialogs;
+  const rows = row ? within(areas, matcherFor(row, null, texts)).filter(hasRowText) : areas;
   return within(rows, matcherFor(way, patterns.name, texts)).filter((element) => !visible || hasVisibleBox(element));
 }
 
@@ -94,12 +97,26 @@ function locatorKindsFor(element, isNamed) {
   const outer = parent && !/[.[]/.test(css) ? `${cssOf(parent)} > ` : "";
   // A password, date or file field has no role of its own in ARIA.
   const hasRole = role && !matchesSelector(element, "input:is([type=password], [type=file], [type*=date], [type=time], [type=color])");
+  const name = hasRole ? ariaName(element) : "";
+  const isWording = /^\D{1,60}$/.test(name);
   return [
-    ...(hasRole ? [{ by: "role", with: role }] : []),
-    ...(isNamed ? [...byName.map((by) => ({ by })), { by: "css-with-text", with: css }] : []),
+    ...(hasRole && (isNamed || !isWording) ? [{ by: "role", with: role }] : []),
+    ...(hasRole && isWording && role !== "row" ? [{ by: "role-and-name", with: [role, name] }] : []),
+    ...(isNamed ? byName.map((by) => ({ by })) : []),
     ...(id ? [{ by: "test-id", with: id }] : []),
+    ...(isNamed ? [{ by: "css-with-text", with: css }] : []),
     { by: "css", with: outer + css },
   ];
+}
+
+/**
+ * The roles of the landmarks that hold an element, from the inside out.
+ * @param {Element} element
+ */
+function areasAround(element) {
+  const roles = [];
+  for (let outer = safe(element).parentElement; outer; outer = safe(outer).parentElement) roles.push(ariaRole(outer) ?? "");
+  return roles.filter((role) => AREA_ROLES.includes(role));
 }
 
 /** @param {SnapshotPart} part */
@@ -109,7 +126,8 @@ function aboutElement(part) {
   const middle = { x: box.left + box.width / 2, y: box.top + box.height / 2 };
   const point = isControl(part.widget) ? pointOn(part) : undefined;
   const isOff = point && !contains(element, elementAt(middle)) !== !contains(element, elementAt(point));
-  const needsPosition = point && (isOff || part.parts.length > 0 || part.widget.role === "backdrop");
+  const hitsOther = () => everyPart(part.parts).some((inner) => isControl(inner.widget) && contains(inner.element, elementAt(middle)));
+  const needsPosition = point && (isOff || part.widget.role === "backdrop" || hitsOther());
   const isNative = matchesSelector(element, "input, textarea, select");
   return {
     position: needsPosition ? [Math.round(point.x - box.left), Math.round(point.y - box.top)] : null,
@@ -138,16 +156,22 @@ export function selectorOf(index, patterns) {
   const scope = { dialog: dialog?.widget.modal ? groupKind(dialog.element) : null, row: row ? groupKind(row.element) : null };
   const isTwin = (/** @type {SnapshotPart} */ { widget }) => widget.role === part.widget.role && widget.name === part.widget.name;
   const twins = everyPart((row ?? dialog ?? latest.parts[0]).parts).filter(isTwin);
-  const found = locatorKindsFor(part.element, patterns.name !== null).flatMap((way) => {
-    const all = matchesOf({ ...scope, way, visible: false }, patterns);
-    const visible = way.by !== "role" && !all.every(hasVisibleBox) && hasVisibleBox(part.element);
+  const kinds = locatorKindsFor(part.element, patterns.name !== null);
+  const foundIn = (/** @type {string | null} */ area) => kinds.flatMap((way) => {
+    const all = matchesOf({ ...scope, area, way, visible: false }, patterns);
+    const visible = !way.by.startsWith("role") && !all.every(hasVisibleBox) && hasVisibleBox(part.element);
     const matches = visible ? all.filter(hasVisibleBox) : all;
     // The text of a button often stands in an element inside it.
     const nth = matches.findIndex((match) => match === part.element || (way.by.endsWith("text") && contains(part.element, match)));
     const isClean = matches.length <= Math.max(1, twins.length) && (patterns.name !== null || matches.length === 1 || way.by === "css");
-    return nth < 0 ? [] : [{ ...scope, way, visible, count: matches.length, nth, isClean, match: matches[nth] }];
+    return nth < 0 ? [] : [{ ...scope, area, way, visible, count: matches.length, nth, isClean, match: matches[nth] }];
   });
-  const best = found.find(({ isClean, way }) => isClean && (way.by !== "css" || patterns.name === null)) ?? found[0];
+  const found = foundIn(null);
+  const plainest = found.find(({ isClean, way }) => isClean && (way.by !== "css" || patterns.name === null)) ?? found[0];
+  const isPlain = (/** @type {typeof plainest} */ { count, way }) => count === 1 && !way.by.startsWith("css");
+  // A landmark around it reads better than a place or a class does, and lasts longer.
+  const inArea = () => areasAround(part.element).flatMap(foundIn).find(isPlain);
+  const best = plainest && !isPlain(plainest) && patterns.isOne ? (inArea() ?? plainest) : plainest;
   if (!best) return null;
   const element = aboutElement(part);
   return { ...best, match: undefined, element: best.match === part.element ? element : { ...element, position: null } };

@@ -84,7 +84,7 @@ pub fn guesses(widget: &Widget, field: &Field, token: &str) -> Vec<String> {
         (field.kind == "password" && PIN.is_match(&label)).then(|| "135790".to_owned()),
         date_format.map(|format| moment(&widget.name, &format)),
         by_kind(&field.kind),
-        example(field),
+        example(field).map(|text| if text.starts_with('/') { own_path(&text, token) } else { text }),
         TIME.is_match(&widget.name).then(|| "10:30".to_owned()),
         DATE.is_match(&label).then(|| moment(&widget.name, "%Y-%m-%d")),
         if is_line_or_json { by_kind(&label) } else { None },
@@ -94,6 +94,11 @@ pub fn guesses(widget: &Widget, field: &Field, token: &str) -> Vec<String> {
         Some("42".to_owned()),
     ];
     guesses.into_iter().flatten().unique().collect()
+}
+
+/// A path mostly names its record, and so must be new each time.
+fn own_path(example: &str, token: &str) -> String {
+    if example.ends_with('/') { format!("{example}{token}/") } else { format!("{example}/{token}") }
 }
 
 fn by_label(label: &str) -> Option<&'static str> {

@@ -91,6 +91,17 @@ pub fn beyond(field: &Field) -> Option<String> {
     (field.min_length > Some(1) || field.kind == "password").then(|| "x".to_owned())
 }
 
+/// A text that the field should turn down, if it asks for a particular kind.
+pub fn wrong_value(widget: &Widget) -> Option<String> {
+    let field = widget.field.as_deref()?;
+    let has_range = !field.min.is_empty() || !field.max.is_empty();
+    match field.kind.as_str() {
+        "number" => beyond(field).filter(|_| has_range),
+        "" | "text" | "email" | "url" | "tel" if !super::takes_prose(widget) => Some("not valid!".to_owned()),
+        _ => beyond(field).filter(|_| field.kind == "password" || field.min_length > Some(1)),
+    }
+}
+
 pub fn has_limits(widget: &Widget) -> bool {
     widget.field.as_ref().is_some_and(|field| boundary(field, String::new(), true).is_some())
 }

@@ -17,7 +17,7 @@ use statewalk_ui::{Digest, Field, Gesture, Handle, Snapshot, ValueClass, Widget,
 
 pub use codes::code_character;
 pub use labels::{asks_for_link, takes_any_text, takes_prose};
-pub use limits::has_limits;
+pub use limits::{has_limits, wrong_value};
 pub use odd::OddValue;
 pub use requirements::FieldRequirements;
 use seen::to_search_for;
@@ -269,6 +269,7 @@ mod tests {
             ("Почта для связи", Field::default(), r"\w+@example\.com"),
             ("数量", Field::default(), "2"),
             ("Year", ranged("number", "1", "9999", ""), r"20\d\d"),
+            ("Path", shown("e.g. /about/us/"), r"/about/us/\w{5}/"),
             ("Ref", shown("e.g. AB-12"), "AB-12"),
             ("Type \"DELETE\" to go on", Field::default(), "DELETE"),
             ("Title", Field { min_length: Some(30), max_length: Some(31), ..Field::default() }, ".{30,31}"),

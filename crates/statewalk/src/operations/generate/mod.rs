@@ -30,7 +30,9 @@ pub use result::{SuiteSize, SuiteSummary};
 pub use transition_tour::TransitionTour;
 
 /// A large app has more to see than a suite that is run with each change should take.
-const DRAFTING_TIME: Duration = Duration::from_secs(180);
+const USUAL_TIME: Duration = Duration::from_secs(600);
+/// This is left for closing the browser and writing the files.
+const CLOSING_TIME: Duration = Duration::from_millis(500);
 /// How many tests are drawn from recorded use, unless `max_tests` says.
 const USUAL_SCRIPTS: usize = 20;
 
@@ -56,7 +58,7 @@ pub struct GenerateSettings {
     /// Stop at this many tests
     #[arg(long, value_name = "N")]
     pub max_tests: Option<NonZeroUsize>,
-    /// How long to draft tests; checking them follows [default: 3m for regression, else no limit]
+    /// How long it may take to draft and check the tests [default: 10m for regression, else no limit]
     #[arg(long, value_parser = parse_duration)]
     pub time: Option<Duration>,
     #[command(flatten)]
@@ -100,13 +102,19 @@ fn draft(
     file: &SettingsFile,
     context: &Context,
 ) -> Result<OperationResult<GenerateResult>> {
+    let began = Instant::now();
     let writer = SuiteWriter::new(&settings.out, settings.format)?;
     let RebuiltRun { metadata, model, step_log, findings } = RebuiltRun::read(&open_run(run)?)?;
     let (aim, app_model) =
         (learned.is_none().then(|| settings.criterion.unwrap_or_default()), AppModel::new(&model, &step_log));
     let is_regression = aim == Some(SuiteKind::Regression);
-    let time = settings.time.or(is_regression.then_some(DRAFTING_TIME));
-    let limits = GenerateLimits { tests: settings.max_tests.map(Into::into), time, reloads: is_regression };
+    let time = settings.time.or(is_regression.then_some(USUAL_TIME));
+    let limits = GenerateLimits {
+        tests: settings.max_tests.map(Into::into),
+        end: time.map(|time| began + time.saturating_sub(CLOSING_TIME)),
+        exports: settings.format == SuiteFormat::Playwright,
+        is_default: is_regression,
+    };
     let most_scripts = limits.tests.unwrap_or(USUAL_SCRIPTS);
     let scripted = |scripts| Box::new(ScriptedGoals::new(&step_log, scripts));
     let mut goals: Box<dyn SuiteGoals> = match (learned, aim) {
@@ -123,8 +131,7 @@ fn draft(
     let (generated, new) = app.with_session(&properties, file, context, |session| {
         session.use_model(model);
         if aim == Some(SuiteKind::Novice) {
-            let began = Instant::now();
-            let is_late = || time.is_some_and(|time| began.elapsed() > time);
+            let is_late = || time.is_some_and(|time| began.elapsed() > time / 2);
             let NoviceScripts { mut scripts, failures } =
                 evolve_novice_scripts(session, &app_model, &is_late, &mut context.suite_progress())?;
             scripts.truncate(most_scripts);

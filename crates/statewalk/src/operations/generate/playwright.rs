@@ -9,9 +9,9 @@ use statewalk_engine::{KnownFailures, Session};
 use statewalk_store::{Trace, write_whole};
 use statewalk_suites::SuiteProgress;
 use statewalk_suites::playwright::{
-    self, HEADER, PlaywrightSetup, PlaywrightTest, transcribe, transcribe_finding,
+    self, HEADER, PlaywrightSetup, PlaywrightTest, ProjectFile, SIGN_IN_FILE, transcribe, transcribe_finding,
 };
-use statewalk_ui::{Finding, KnownFailure, Suite};
+use statewalk_ui::{Finding, Gesture, KnownFailure, Suite};
 
 use super::{GenerateSettings, IncompleteTest, SuiteFormat, SuiteProblems, SuiteSize};
 use crate::files::playwright::{DEMO_FOLDER, setup};
@@ -125,7 +125,9 @@ impl PlaywrightProject {
         suite: &Suite,
         context: &Context,
     ) -> Result<(Vec<PlaywrightTest>, Vec<IncompleteTest>)> {
-        let (mut setup, mut scripts) = (self.prepare(session, app)?, Vec::new());
+        // Where each sign-in has data of its own, as a shop's has its cart, tests must not share one.
+        let may_share = suite.keeps_data || suite.tests.iter().all(|test| !test.writes);
+        let (mut setup, mut scripts) = (self.prepare(session, app, may_share)?, Vec::new());
         for (done, test) in suite.tests.iter().enumerate() {
             context.progress(Progress::Suite(SuiteProgress::Transcribing { done, tests: suite.tests.len() }));
             scripts.push(transcribe(session, test)?);
@@ -133,9 +135,37 @@ impl PlaywrightProject {
         setup.known = suite.known_failures.iter().map(KnownFailure::failure).collect();
         let met = session.seen_failures().iter().map(|met| met.failure.clone());
         setup.known.extend(met.filter(|failure| session.settings().ignores(failure)));
-        write_whole(&self.spec("statewalk"), playwright::spec(&setup, &scripts))?;
+        match &self.file {
+            Some(file) => write_whole(file, playwright::spec(&setup, &scripts))?,
+            None => self.write_project(playwright::project(&setup, &scripts), context)?,
+        }
         let incomplete = scripts.iter().filter_map(incomplete).collect();
         Ok((scripts, incomplete))
+    }
+
+    /// Writes no file unless all are free. An area's tests get another name where the user has a file of theirs.
+    fn write_project(&self, files: Vec<ProjectFile>, context: &Context) -> Result<()> {
+        let placed = files.into_iter().map(|file| match file {
+            ProjectFile::Support { path, code } => (self.folder.join(path), code),
+            ProjectFile::Spec { name, code } if check_free(&self.spec(&name)).is_ok() => {
+                (self.spec(&name), code)
+            }
+            ProjectFile::Spec { name, code } => (self.spec(&format!("{name}.statewalk")), code),
+        });
+        let files: Vec<_> = placed.collect();
+        files.iter().try_for_each(|(path, _)| check_free(path))?;
+        files.iter().try_for_each(|(path, code)| write_whole(path, code))?;
+        for path in fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let is_ours = || fs::read(&path).is_ok_and(|code| code.starts_with(HEADER.as_bytes()));
+            if !name.starts_with("finding-") && files.iter().all(|(new, _)| *new != path) && is_ours() {
+                context.warn(format!(
+                    "{} is from an earlier export; delete it if this one replaces it",
+                    path.display()
+                ));
+            }
+        }
+        Ok(())
     }
 
     fn write_findings(
@@ -145,7 +175,7 @@ impl PlaywrightProject {
         findings: &[Finding],
         context: &Context,
     ) -> Result<(Vec<PlaywrightTest>, Vec<IncompleteTest>)> {
-        let (setup, mut scripts, mut left_out) = (self.prepare(session, app)?, Vec::new(), Vec::new());
+        let (setup, mut scripts, mut left_out) = (self.prepare(session, app, false)?, Vec::new(), Vec::new());
         for finding in findings {
             let id = &finding.failure.id;
             if !playwright::can_judge(&finding.failure) {
@@ -171,7 +201,12 @@ impl PlaywrightProject {
     }
 
     /// Learns how to sign in, and writes the files that the tests need beside them.
-    fn prepare(&self, session: &mut Session<'_>, app: &AppUnderTest) -> Result<PlaywrightSetup> {
+    fn prepare(
+        &self,
+        session: &mut Session<'_>,
+        app: &AppUnderTest,
+        may_share_sign_in: bool,
+    ) -> Result<PlaywrightSetup> {
         let from_spec = |path: &Path| relative_to(&self.spec("any"), path).display().to_string();
         let mut setup = setup(&app.target, &app.options, from_spec)?;
         if app.target == Target::Demo {
@@ -180,9 +215,19 @@ impl PlaywrightProject {
             }
         }
         (_, setup.sign_in) = session.reset_and_transcribe()?;
-        let has_config =
-            EXTENSIONS.iter().any(|end| self.folder.join(format!("playwright.config.{end}")).exists());
-        if self.file.is_none() && !has_config {
+        let config = EXTENSIONS
+            .iter()
+            .find_map(|end| fs::read(self.folder.join(format!("playwright.config.{end}"))).ok());
+        let runs_set_up =
+            config.as_ref().is_none_or(|config| String::from_utf8_lossy(config).contains(SIGN_IN_FILE));
+        let types = setup
+            .sign_in
+            .iter()
+            .any(|taken| matches!(taken.step.gesture, Gesture::Type { .. }) && taken.target.is_some());
+        // A reset ends every session.
+        setup.shares_sign_in =
+            may_share_sign_in && self.file.is_none() && runs_set_up && types && setup.reset_command.is_none();
+        if self.file.is_none() && config.is_none() {
             write_whole(&self.folder.join("playwright.config.js"), playwright::config(&setup))?;
         }
         Ok(setup)

@@ -56,7 +56,7 @@ impl SuiteSummary {
         problems: SuiteProblems,
         out: Option<WrittenFile>,
     ) -> Self {
-        let GeneratedSuite { suite, unmet, unsteady, ending } = generated;
+        let GeneratedSuite { suite, unmet, unsteady, jobs_left, ending } = generated;
         let walks: Vec<_> = suite.tests.iter().map(|test| TransitionPath::of_test(test, app_model)).collect();
         let measure = |criterion, most_listed| {
             CoverageRequirements::new(criterion, app_model).measure(&walks, most_listed)
@@ -67,7 +67,8 @@ impl SuiteSummary {
             let own = measure(criterion, usize::MAX);
             (CoveredCount::of(&own), own.uncovered)
         } else {
-            (CoveredCount::new(goals.count() - unmet.len(), goals.count()), describe(unmet))
+            let own = CoveredCount::new(goals.count() - unmet.len(), goals.count() + jobs_left.len());
+            (own, [jobs_left.clone(), describe(unmet)].concat())
         };
         let mut coverage = vec![(aim.map_or("walks".to_owned(), |aim| aim.to_string()), own)];
         let others = Criterion::USUAL.into_iter().filter(|&other| aim != Some(SuiteKind::Cover(other)));
