@@ -56,6 +56,18 @@ function panelOf(screen) {
   return /** @type {HTMLTemplateElement} */ (one(`#screen-${screen}`)).content;
 }
 
+/**
+ * Says which control of a screen a search has found. The card shows its name and address anyway.
+ * @param {number} screen
+ * @param {string[]} wanted
+ */
+function matchOn(screen, wanted) {
+  const names = all(".controls bdi", panelOf(screen)).map((control) => control.textContent ?? "");
+  const hits = (/** @type {string} */ name) => wanted.filter((word) => name.toLowerCase().includes(word)).length;
+  const [best] = names.filter(hits).sort((a, b) => hits(b) - hits(a));
+  return best ? `Has "${best}"` : "";
+}
+
 class ScreenMap {
   /** @type {string[] | undefined} What the search looks through, for each screen. */
   words;
@@ -159,6 +171,7 @@ class ScreenMap {
     for (const node of this.nodes) {
       node.classList.toggle("found", this.found.includes(node));
       node.classList.toggle("faded", wanted.length > 0 && !this.found.includes(node));
+      one(".match", node).textContent = this.found.includes(node) ? matchOn(this.nodes.indexOf(node), wanted) : "";
     }
     one("#found").textContent = wanted.length ? `${this.found.length} of ${this.nodes.length}${this.found.length ? "; Enter opens each" : ""}` : "";
     if (this.found.length) this.stage.reveal(this.found.slice(0, 1));

@@ -29,11 +29,15 @@ function showPictures(within) {
 
 const enlarged = /** @type {HTMLDialogElement} */ (one("#enlarged"));
 enlarged.addEventListener("click", () => enlarged.close());
+// An enlarged picture has an entry in the history, so that Back closes it.
+enlarged.addEventListener("close", () => history.state === "enlarged" && history.back());
+addEventListener("popstate", () => enlarged.close());
 
 /** @param {Element} shot */
 function enlarge(shot) {
   one("div", enlarged).replaceChildren(one(".picture", shot).cloneNode(true));
   enlarged.showModal();
+  history.pushState("enlarged", "");
 }
 
 let statusTimer = 0;
@@ -72,10 +76,33 @@ function setTheme(isDark) {
   one("#theme").ariaPressed = String(isDark);
 }
 
+/**
+ * Uses the browser's storage, which a frame or a setting may forbid.
+ * @param {(storage: Storage) => string | null | void} use
+ */
+function stored(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
+const THEME_KEY = "statewalk-theme";
 const darkness = matchMedia("(prefers-color-scheme: dark)");
-setTheme(darkness.matches);
-darkness.addEventListener("change", () => setTheme(darkness.matches));
-one("#theme").addEventListener("click", () => setTheme(one("#theme").ariaPressed !== "true"));
+
+function showChosenTheme() {
+  const chosen = stored((storage) => storage.getItem(THEME_KEY));
+  setTheme(chosen ? chosen === "dark" : darkness.matches);
+}
+
+showChosenTheme();
+darkness.addEventListener("change", showChosenTheme);
+one("#theme").addEventListener("click", () => {
+  const isDark = one("#theme").ariaPressed !== "true";
+  setTheme(isDark);
+  stored((storage) => storage.setItem(THEME_KEY, isDark ? "dark" : "light"));
+});
 
 one("main").addEventListener("click", async ({ target }) => {
   const button = /** @type {Element} */ (target).closest("button");

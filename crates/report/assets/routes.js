@@ -25,7 +25,9 @@ function showDrawing(page) {
 
 /** @param {boolean} isFirst whether the report has just opened */
 function route(isFirst) {
-  const target = document.getElementById(location.hash.slice(1));
+  const id = location.hash.slice(1);
+  const target = document.getElementById(id) ?? document.querySelector(`.page[data-tab="${CSS.escape(id)}"]`);
+  one("#missing").textContent = id && !target ? `This report has nothing at #${id}, so here is its first page.` : "";
   const page = /** @type {HTMLElement} */ (target?.closest(".page") ?? one(".page"));
   const isNew = page !== shownPage;
   shownPage = page;

@@ -10,6 +10,7 @@ mod junit;
 mod lcov;
 mod map;
 mod markdown;
+mod verdict;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -50,23 +51,6 @@ pub struct RunReport {
 }
 
 impl RunReport {
-    /// Counts the findings that the baseline lacks.
-    pub fn new_findings(&self) -> usize {
-        self.findings.iter().filter(|finding| !finding.known).count()
-    }
-
-    pub fn verdict(&self) -> String {
-        match (self.new_findings(), self.findings.len() - self.new_findings()) {
-            (0, _) if self.stopped == RunStopReason::Error => {
-                "No verdict, since the run could not go on".to_owned()
-            }
-            (0, 0) => "No findings".to_owned(),
-            (new, 0) => count(new, "finding"),
-            (0, known) => format!("No new findings, and {known} that the baseline has"),
-            (new, known) => format!("{}, and {known} that the baseline has", count(new, "new finding")),
-        }
-    }
-
     /// Says in one sentence how much was explored.
     pub fn extent(&self) -> String {
         format!(

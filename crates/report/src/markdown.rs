@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use statewalk_ui::text::{count, one_line};
-use statewalk_ui::{Finding, Step};
+use statewalk_ui::{FailedTests, Finding, Step, TestOutcome};
 
 use crate::{DiffReport, RunReport, SuiteReport, no_steps};
 
@@ -76,24 +76,34 @@ pub fn run_markdown(report: &RunReport) -> String {
         let doubt =
             if answer.is_unconfirmed { " (the app was not seen to do this in one piece)" } else { "" };
         let name = text(question.name.as_ref().unwrap_or(&question.text));
-        checks += &format!("- {}: {name}{doubt}\n", answer.verdict());
+        checks += &format!("- {}: {name}{doubt}. {}\n", answer.verdict(), text(&question.complaint(answer)));
     }
     let checks = if checks.is_empty() { None } else { Some(format!("### Checks\n\n{checks}")) };
     joined(head, findings.chain(checks))
 }
 
 pub fn suite_markdown(report: &SuiteReport<'_>) -> String {
-    let failures = report.outcomes.iter().filter_map(|outcome| {
-        let fault = outcome.fault.as_ref()?;
-        Some(format!(
-            "### {}\n\nIt failed {}{}\n\n{}\n{}",
-            text(&outcome.name),
-            if fault.path.is_empty() { "" } else { "at " },
-            text(&fault.place()),
-            steps(&fault.path),
-            fenced("", fault.lines().take(MOST_FRAMES))
-        ))
-    });
+    let failures =
+        TestOutcome::by_cause(report.outcomes).into_iter().map(|FailedTests { first, fault, others }| {
+            let at = if fault.path.is_empty() { "" } else { "at " };
+            let mut parts = vec![
+                format!("### {}\n", text(&first.name)),
+                fenced("", fault.lines().take(2)),
+                format!("It failed {at}{}\n", text(&fault.place())),
+                steps(&fault.path),
+            ];
+            if !others.is_empty() {
+                parts.push(format!("{} failed for the same cause:\n", count(others.len(), "more test")));
+                parts.push(
+                    others
+                        .iter()
+                        .take(MOST_STEPS)
+                        .map(|other| format!("- {}\n", text(&other.name)))
+                        .collect(),
+                );
+            }
+            parts.join("\n")
+        });
     joined(format!("## statewalk: {}\n\nThe suite is {}.\n", report.verdict(), text(&report.suite)), failures)
 }
 

@@ -18,7 +18,7 @@ pub use folder::RunFolder;
 pub use lines::RunEnd;
 pub use merging::merge;
 pub use reader::Trace;
-pub use suite_file::{SuiteFile, write_whole};
+pub use suite_file::{SuiteFile, with_updated_tests, write_whole};
 pub use writer::TraceWriter;
 
 #[derive(Debug, thiserror::Error)]

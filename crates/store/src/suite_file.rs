@@ -4,10 +4,11 @@ use std::fs;
 use std::path::Path;
 
 use itertools::Itertools;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
-use statewalk_ui::Suite;
+use statewalk_ui::{Suite, Test};
 
 use crate::{Result, StoreError, at};
 
@@ -58,6 +59,45 @@ impl<A: Serialize + DeserializeOwned> SuiteFile<A> {
     pub fn text(&self) -> String {
         laid_out(&self.value(), "", 0) + "\n"
     }
+}
+
+/// The parts of a suite's text that an update may replace.
+#[derive(Deserialize)]
+struct StoredParts<'t> {
+    #[serde(borrow)]
+    format: &'t RawValue,
+    tests: Vec<&'t RawValue>,
+}
+
+/// Returns the text of a suite's file with each test as `suite` has it, and without those that `suite` lacks. Only what
+/// differs is written anew, so the rest stays byte for byte, however its user has laid it out.
+pub fn with_updated_tests(text: &str, suite: &Suite) -> serde_json::Result<String> {
+    let stored: StoredParts<'_> = serde_json::from_str(text)?;
+    let span = |part: &RawValue| {
+        let start = part.get().as_ptr().addr() - text.as_ptr().addr();
+        start..start + part.get().len()
+    };
+    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let (mut edits, mut is_first) = (vec![(span(stored.format), SUITE_FORMAT.to_string())], true);
+    for (place, part) in stored.tests.iter().enumerate() {
+        let (old, own): (Test, _) = (serde_json::from_str(part.get())?, span(part));
+        let Some(new) = suite.tests.iter().find(|test| test.name == old.name) else {
+            // A comma goes with it: the one before it, or else the one after it.
+            let next = stored.tests.get(place + 1).map_or(own.end, |next| span(next).start);
+            let removed = if is_first { own.start..next } else { span(stored.tests[place - 1]).end..own.end };
+            edits.push((removed, String::new()));
+            continue;
+        };
+        is_first = false;
+        if *new != old {
+            edits.push((own, laid_out(&serde_json::to_value(new)?, "", 2).replace('\n', line_end)));
+        }
+    }
+    let mut updated = text.to_owned();
+    for (span, new) in edits.into_iter().sorted_by_key(|(span, _)| span.start).rev() {
+        updated.replace_range(span, &new);
+    }
+    Ok(updated)
 }
 
 /// Replaces a file in one move, so that a failed write leaves the old one.
@@ -121,4 +161,30 @@ fn inline(value: &Value) -> String {
 
 fn entry(key: &str, value: &str) -> String {
     format!("{}: {value}", Value::from(key))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_tests_can_be_removed_and_the_others_keep_their_bytes() {
+        let parts = [
+            r#"{ "steps":[],"name":"A" }"#,
+            r#"{"name" : "\u0042", "steps": []}"#,
+            r#"{"name":"C","steps":[]}"#,
+        ];
+        let file = |parts: &[&str], format| {
+            format!("{{\"tests\": [ {} ],\r\n\"format\":{format}}}", parts.join(" ,\r\n\t"))
+        };
+        let whole: Suite = serde_json::from_str(&file(&parts, 1)).unwrap();
+        for kept in (0..parts.len()).powerset() {
+            let suite = Suite {
+                tests: kept.iter().map(|&place| whole.tests[place].clone()).collect(),
+                ..Suite::default()
+            };
+            let left = kept.iter().map(|&place| parts[place]).collect_vec();
+            assert_eq!(with_updated_tests(&file(&parts, 1), &suite).unwrap(), file(&left, SUITE_FORMAT));
+        }
+    }
 }

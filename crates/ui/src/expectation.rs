@@ -71,6 +71,11 @@ impl WidgetFlag {
         ]
     }
 
+    /// The place that it and its opposite have in [`WidgetFlag::of`].
+    pub fn pair(self) -> usize {
+        self as usize / 2
+    }
+
     /// Whether it goes without saying of a control.
     pub fn is_usual(self) -> bool {
         matches!(self, Self::Enabled | Self::Unselected)
@@ -108,7 +113,7 @@ impl Expectation {
             Self::Screen(_) | Self::Dialog(_) => place(snapshot),
             Self::Gone(_) => "it is there".to_owned(),
             Self::State { of, is } if let Some(one) = of.one(snapshot) => {
-                let flag = WidgetFlag::of(&snapshot[one])[*is as usize / 2];
+                let flag = WidgetFlag::of(&snapshot[one])[is.pair()];
                 flag.map_or("it has no such state".to_owned(), |flag| format!("it is {flag}"))
             }
             Self::Value { of, .. } if let Some(one) = of.one(snapshot) => {
@@ -187,7 +192,7 @@ pub fn heading(snapshot: &Snapshot, name: &Pattern) -> Option<Handle> {
 }
 
 /// Those of the names that are shown, each where it first stands in a row.
-fn in_order<'n>(snapshot: &Snapshot, names: &'n [String]) -> Vec<&'n String> {
+pub fn in_order<'n>(snapshot: &Snapshot, names: &'n [String]) -> Vec<&'n String> {
     let place = |name: &String| {
         let mut named = snapshot.top().filter(|(_, widget)| widget.name == *name);
         named.find(|(handle, _)| snapshot.enclosing(*handle, Role::Row).is_some()).map(|(handle, _)| handle)

@@ -30,11 +30,11 @@ pub use action::{Action, Gesture, Path, Step, SystemEvent, ValueClass, WAYS_OUT}
 pub use coverage::CodeCoverage;
 pub use digest::Digest;
 pub use driver::{ActionResult, Cancel, Cookie, Driver, DriverError, PersonActivity};
-pub use expectation::{Expectation, WidgetFlag, heading, in_place_of, number_in};
+pub use expectation::{Expectation, WidgetFlag, heading, in_order, in_place_of, number_in};
 pub use film::{Filmstrip, FilmstripFrame, WidgetOutline};
 pub use finding::{Divergence, Failure, FailureKind, Finding, Note, ResetKind};
 pub use locator::{Locator, NthMatch, row_texts};
-pub use outcome::{FailedStep, Mismatch, TestOutcome};
+pub use outcome::{FailedStep, FailedTests, Mismatch, TestOutcome};
 pub use pattern::Pattern;
 pub use selector::{ElementInfo, Selector, SelectorKind, SelectorQuery, TranscribedStep};
 pub use signal::{ResourceKind, Signal, StackFrame};

@@ -41,12 +41,22 @@ impl Mismatch {
     pub const STEP: &str = "a step that can be taken";
 }
 
+/// The tests that have failed for one cause. The first stands for them all.
+pub struct FailedTests<'o> {
+    pub first: &'o TestOutcome,
+    pub fault: &'o FailedStep,
+    pub others: Vec<&'o TestOutcome>,
+}
+
 impl TestOutcome {
     /// Groups the tests that have failed by their cause, in the order of the first test of each.
-    pub fn by_cause(outcomes: &[Self]) -> Vec<Vec<(&Self, &FailedStep)>> {
+    pub fn by_cause(outcomes: &[Self]) -> Vec<FailedTests<'_>> {
         let failed = || outcomes.iter().filter_map(|outcome| Some((outcome, outcome.fault.as_ref()?)));
-        let mut groups = failed().into_group_map_by(|(_, fault)| fault.cause());
-        failed().filter_map(|(_, fault)| groups.remove(&fault.cause())).collect()
+        let mut groups = failed().map(|(outcome, fault)| (fault.cause(), outcome)).into_group_map();
+        let groups = failed().filter_map(|(first, fault)| {
+            Some(FailedTests { first, fault, others: groups.remove(&fault.cause())?.split_off(1) })
+        });
+        groups.collect()
     }
 }
 

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use statewalk_ui::text::{mask, without_origin};
 use statewalk_ui::{
-    Action, Gesture, ObservationCause, Path, Pattern, Role, Snapshot, Step, StepPurpose, TraceEntry,
+    Action, Digest, Gesture, ObservationCause, Path, Pattern, Role, Snapshot, Step, StepPurpose, TraceEntry,
     ValueClass, WindowKind,
 };
 
@@ -47,6 +47,8 @@ pub struct Screen {
     /// Whether it was seen only in popups.
     pub is_popup: bool,
     pub shot: Option<String>,
+    /// Where each of its links has pointed, unless that has varied.
+    links: HashMap<ControlId, Option<Digest>>,
 }
 
 #[derive(Debug)]
@@ -225,6 +227,7 @@ impl Model {
     /// Returns whether the screen is new.
     fn visit(&mut self, observed: &ObservedScreen, shot: Option<&String>) -> bool {
         let (snapshot, number) = (&observed.snapshot, self.screens.len());
+        let is_new_state = !self.states.contains_key(&observed.state);
         self.states.entry(observed.state).or_insert_with(|| {
             let usable = snapshot.usable().map(|(handle, _)| observed.identity(handle).control);
             let usable: Arc<[ControlId]> = usable.sorted().dedup().collect();
@@ -242,7 +245,17 @@ impl Model {
             is_dialog: snapshot.modal().is_some(),
             is_popup: snapshot.window == WindowKind::Popup,
             shot: None,
+            links: HashMap::new(),
         });
+        for (handle, widget) in snapshot.iter().filter(|(_, widget)| is_new_state && !widget.link.is_empty())
+        {
+            let address = Digest::of(&widget.link);
+            screen
+                .links
+                .entry(observed.identity(handle).control)
+                .or_insert(Some(address))
+                .take_if(|it| *it != address);
+        }
         screen.is_popup &= snapshot.window == WindowKind::Popup;
         screen.shot = screen.shot.take().or_else(|| shot.cloned());
         self.learn_names(snapshot);

@@ -24,7 +24,7 @@ pub enum StepScope {
     /// It may depend on what has been entered.
     State,
     Screen(ControlId),
-    /// It follows a link, which has led to its own address.
+    /// It follows a link, which has led to its own address. It holds wherever that link has the same address.
     App(ControlId),
 }
 
@@ -79,7 +79,7 @@ impl Model {
         let successors = |id: StateId| {
             let state = &self.states[&id];
             let walked = steps_from(state).filter_map(|step| Some((step, cost(step.transition)?, false)));
-            let assumed = assumed_steps(state, &general).map(|step| (step, ASSUMED_COST, true));
+            let assumed = self.assumed_steps(state, &general).map(|step| (step, ASSUMED_COST, true));
             let edges = walked.chain(assumed).map(|(KnownStep { transition, to, .. }, cost, is_assumed)| {
                 SearchEdge { to, cost, rank: to, label: Some((state.screen, transition, is_assumed)) }
             });
@@ -124,6 +124,33 @@ impl Model {
         });
         keyed.into_group_map()
     }
+
+    /// For each event that the state offers and that was not tried there, its step from the state that is most like this one.
+    fn assumed_steps<'m>(
+        &self,
+        state: &State,
+        general: &StepsByControl<'m>,
+    ) -> impl Iterator<Item = KnownStep<'m>> {
+        let keys = state.usable.iter().flat_map(|&control| [(None, control), (Some(state.screen), control)]);
+        let known = keys
+            .filter_map(|key| general.get(&key))
+            .flatten()
+            .filter(|step| self.holds_on(step, state.screen));
+        let untried = known.filter(|step| state.transitions.keys().all(|(event, _)| *event != step.event));
+        let other_controls = |step: &KnownStep<'_>| {
+            step.from.usable.iter().filter(|control| state.usable.binary_search(control).is_err()).count()
+        };
+        let ranked = untried.copied().sorted_by_cached_key(|step| (step.event, other_controls(step)));
+        ranked.dedup_by(|one, other| one.event == other.event)
+    }
+
+    /// A link such as "History" is on many screens, and leads elsewhere from each.
+    fn holds_on(&self, step: &KnownStep<'_>, screen: ScreenId) -> bool {
+        let StepScope::App(control) = step.transition.scope else { return true };
+        let address = |screen| self.screens[&screen].links.get(&control).copied().flatten();
+        screen == step.from.screen
+            || address(screen).is_some_and(|own| Some(own) == address(step.from.screen))
+    }
 }
 
 fn steps_from(from: &State) -> impl Iterator<Item = KnownStep<'_>> {
@@ -138,16 +165,4 @@ fn cost(transition: &Transition) -> Option<f64> {
         Gesture::Home | Gesture::Open { .. } => Some(JUMP_COST),
         _ => Some(1.0),
     }
-}
-
-/// For each event that the state offers and that was not tried there, its step from the state that is most like this one.
-fn assumed_steps<'m>(state: &State, general: &StepsByControl<'m>) -> impl Iterator<Item = KnownStep<'m>> {
-    let keys = state.usable.iter().flat_map(|&control| [(None, control), (Some(state.screen), control)]);
-    let known = keys.filter_map(|key| general.get(&key)).flatten();
-    let untried = known.filter(|step| state.transitions.keys().all(|(event, _)| *event != step.event));
-    let other_controls = |step: &KnownStep<'_>| {
-        step.from.usable.iter().filter(|control| state.usable.binary_search(control).is_err()).count()
-    };
-    let ranked = untried.copied().sorted_by_cached_key(|step| (step.event, other_controls(step)));
-    ranked.dedup_by(|one, other| one.event == other.event)
 }

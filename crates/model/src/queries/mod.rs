@@ -5,6 +5,7 @@
 //! asked. The graph only proposes: an answer is conclusive once the visits, in their own order, confirm it.
 
 mod answer;
+mod complaint;
 mod exits;
 mod goal;
 mod graph;

@@ -22,6 +22,8 @@ pub struct CtlQuestion {
     pub formula: Formula<Query>,
     pub fairness: Vec<Formula<Query>>,
     pub(super) scope: QuestionScope,
+    /// For a built-in check, what is wrong where it fails.
+    pub(super) fault: Option<String>,
 }
 
 /// The states in which a formula `AG f` requires `f`.
@@ -53,7 +55,7 @@ impl CtlQuestion {
     pub fn new(text: &str) -> Result<Self, Diagnostic> {
         let formula = Formula::of(&parse(text)?, &mut |leaf| Query::of(leaf, text))?;
         let text = text.to_owned();
-        Ok(Self { name: None, text, formula, fairness: Vec::new(), scope: QuestionScope::All })
+        Ok(Self { name: None, text, formula, fairness: Vec::new(), scope: QuestionScope::All, fault: None })
     }
 
     /// Counts only the paths on which this holds again and again.

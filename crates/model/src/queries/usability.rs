@@ -1,5 +1,6 @@
 //! Builds the checks that need no formula from the user: the four that ReGUI's paper describes, and two more.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use statewalk_ui::text::count;
 
@@ -26,9 +27,13 @@ impl Default for UsabilityLimits {
     }
 }
 
-fn question(name: &str, text: &str) -> CtlQuestion {
-    let question = CtlQuestion::new(text).expect("the formula is our own");
-    CtlQuestion { name: Some(name.to_owned()), scope: QuestionScope::Explored, ..question }
+fn parsed(text: &str) -> CtlQuestion {
+    CtlQuestion::new(text).expect("the formula is our own")
+}
+
+fn question(name: &str, text: &str, fault: &str) -> CtlQuestion {
+    let (name, fault) = (Some(name.to_owned()), Some(fault.to_owned()));
+    CtlQuestion { name, fault, scope: QuestionScope::Explored, ..parsed(text) }
 }
 
 impl UsabilityLimits {
@@ -44,14 +49,23 @@ impl UsabilityLimits {
         };
         let home = always(&format!("EBF 0..{home_within} home"));
         [
-            question("Home is always reachable", &always("EF home")),
-            question("No screen is a trap", &always("home | EF leaves")),
-            question(&format!("Home is within {}", steps(home_within)), &home),
+            question("Home is always reachable", &always("EF home"), "no way leads back to the home screen"),
+            question(
+                "No screen is a trap",
+                &always("home | EF leaves"),
+                "no control leads to another screen",
+            ),
+            question(
+                &format!("Home is within {}", steps(home_within)),
+                &home,
+                &format!("no way leads to the home screen within {}", steps(home_within)),
+            ),
             question(
                 &format!("A window is within {} of home, if there is any", steps(window_within)),
                 &window,
+                &format!("no way leads to another window within {}", steps(window_within)),
             ),
-            question("Every dialog can be dismissed", "AG (modal -> EF !modal)"),
+            question("Every dialog can be dismissed", "AG (modal -> EF !modal)", "nothing closes the dialog"),
         ]
     }
 
@@ -68,13 +82,14 @@ pub fn usability(visits: &mut StateVisits, distances: UsabilityLimits) -> Vec<Ct
         visits.all.iter().any(|visit| visit.readings[place] == Some(true))
     };
     let mut excuses = EXCUSES.to_vec();
-    excuses.retain(|excuse| question("", excuse).queries().any(was_true));
+    excuses.retain(|excuse| parsed(excuse).queries().any(was_true));
     let homes = visits.homes();
     let has_windows = visits.all.iter().any(|visit| !homes.contains(&visit.screen));
-    let never = visits.disabled_controls.never_enabled().take(MOST_CONTROLS);
-    let parts: Vec<_> = never.map(|name| format!("EF {}", Query::spell("enabled", name))).collect();
+    let never = visits.disabled_controls.never_enabled().take(MOST_CONTROLS).collect_vec();
+    let fault = format!("these were disabled whenever they were seen: \"{}\"", never.iter().join("\", \""));
+    let parts: Vec<_> = never.iter().map(|name| format!("EF {}", Query::spell("enabled", name))).collect();
     let text = if parts.is_empty() { "TRUE".to_owned() } else { parts.join(" & ") };
-    let enabling = question("Every control that was seen is enabled at some time", &text);
+    let enabling = question("Every control that was seen is enabled at some time", &text, &fault);
     let enabling = CtlQuestion { scope: QuestionScope::AnyValue, ..enabling };
     for query in enabling.queries() {
         visits.add_query(query, query.name.as_ref().filter(|name| !name.has_menu_path()).map(|_| false));

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use statewalk_model::records::{Job, RecordKind};
 use statewalk_model::{ControlUsage, Model, ProgressPoint, RunAnalysis, ScreenId};
-use statewalk_ui::RunStopReason;
+use statewalk_ui::{Finding, RunStopReason};
 
 use super::name;
 use crate::{RunReport, percent};
@@ -37,7 +37,15 @@ pub struct RecordKindRow {
     pub screens: [Option<(usize, String)>; 2],
 }
 
+/// Something that is wrong, with the id of the page that says more.
+pub struct Problem {
+    pub page: String,
+    pub words: String,
+}
+
 pub struct OverviewPage {
+    /// What to fix first.
+    pub first: Option<Problem>,
     pub record_kinds: Vec<RecordKindRow>,
     pub curves: [ProgressCurve; 3],
     pub omissions: Vec<UntriedControls>,
@@ -77,6 +85,16 @@ fn record_kinds(model: &Model) -> Vec<RecordKindRow> {
     model.records.kinds.iter().map(row).collect()
 }
 
+/// The findings come worst first. One that did not reproduce is no place to start.
+fn first_problem(report: &RunReport) -> Option<Problem> {
+    let finding = report.findings.iter().find(|finding| !finding.known && finding.reproduced > 0);
+    let finding =
+        finding.map(|Finding { failure, .. }| (format!("finding-{}", failure.id), failure.message.clone()));
+    let check =
+        report.failed_checks().map(|(question, answer)| ("checks".to_owned(), question.complaint(answer)));
+    finding.into_iter().chain(check).map(|(page, words)| Problem { page, words: name(&words) }).next()
+}
+
 impl OverviewPage {
     pub fn of(report: &RunReport) -> Self {
         let RunAnalysis { model, log, .. } = &report.analysis;
@@ -92,7 +110,7 @@ impl OverviewPage {
             None => ProgressCurve { title: "Code run", value: "–".to_owned(), points: String::new() },
         };
         let curves = [
-            curve("Screens", last.screens.to_string(), |reached| reached.screens),
+            curve("Screens", model.screens.len().to_string(), |reached| reached.screens),
             curve("Events tried", last.events.to_string(), |reached| reached.events),
             code,
         ];
@@ -120,6 +138,7 @@ impl OverviewPage {
             UntriedControls { title, reason, count: rows.len(), controls: rows.take(MOST_LISTED).collect() }
         });
         Self {
+            first: first_problem(report),
             curves,
             record_kinds: record_kinds(model),
             omissions: omissions.filter(|omission| omission.count > 0).collect(),

@@ -1,8 +1,7 @@
 //! Writes the report of a suite's outcomes.
 
 use askama::Template;
-use itertools::Itertools;
-use statewalk_ui::{FailedStep, TestOutcome};
+use statewalk_ui::{FailedStep, FailedTests, TestOutcome};
 
 use super::pictures::{Picture, PictureTable};
 use crate::SuiteReport;
@@ -10,6 +9,8 @@ use crate::SuiteReport;
 struct FailedTest<'a> {
     outcome: &'a TestOutcome,
     fault: &'a FailedStep,
+    /// The other tests that failed for this cause.
+    others: Vec<&'a TestOutcome>,
     before: Option<Picture>,
     after: Option<Picture>,
 }
@@ -22,17 +23,21 @@ struct SuitePage<'a> {
     failed: Vec<FailedTest<'a>>,
 }
 
-fn fault_of(outcome: &TestOutcome) -> Option<(&TestOutcome, &FailedStep)> {
-    Some((outcome, outcome.fault.as_ref().or(outcome.flake.as_ref())?))
+fn flake_of(first: &TestOutcome) -> Option<FailedTests<'_>> {
+    let fault = first.flake.as_ref().filter(|_| first.fault.is_none())?;
+    Some(FailedTests { first, fault, others: Vec::new() })
 }
 
 pub fn suite_html(report: &SuiteReport<'_>) -> String {
-    let faults = report.outcomes.iter().filter_map(fault_of).sorted_by_key(|(own, _)| own.fault.is_none());
-    let befores = faults.clone().filter_map(|(_, fault)| Some(&fault.before.as_ref()?.0));
-    let pictures = &PictureTable::new(faults.clone().flat_map(|(_, fault)| &fault.screenshot).chain(befores));
-    let failed = faults.map(|(outcome, fault)| FailedTest {
-        outcome,
+    let mut causes = TestOutcome::by_cause(report.outcomes);
+    causes.extend(report.outcomes.iter().filter_map(flake_of));
+    let faults = causes.iter().map(|cause| cause.fault);
+    let befores = faults.clone().filter_map(|fault| Some(&fault.before.as_ref()?.0));
+    let pictures = &PictureTable::new(faults.flat_map(|fault| &fault.screenshot).chain(befores));
+    let failed = causes.into_iter().map(|FailedTests { first, fault, others }| FailedTest {
+        outcome: first,
         fault,
+        others,
         before: fault.before.as_ref().and_then(|(jpeg, outline)| Some(pictures.large(jpeg)?.with(*outline))),
         after: fault.screenshot.as_ref().and_then(|jpeg| pictures.large(jpeg)),
     });

@@ -11,6 +11,8 @@ use crate::{RunReport, dot, quoted, svg};
 const MOST_DRAWN_EDGES: usize = 260;
 const MOST_DOT_BYTES: usize = 250_000;
 const MOST_ENTRIES: usize = 2000;
+/// How many of the things that an entry leads to are named.
+const MOST_LEADS: usize = 8;
 
 /// The CSS class of a symbol, and what the symbol means.
 type LegendEntry = (&'static str, &'static str);
@@ -67,14 +69,19 @@ fn outline(view: &GraphView) -> Vec<(String, Vec<String>, usize)> {
         match edge.kind {
             EdgeKind::Contains => _ = owners.entry(&edge.to).or_insert(&edge.from),
             EdgeKind::GivesAccess if nodes[&edge.to].kind != NodeKind::Window => {}
-            EdgeKind::Follows => {}
             _ => leads.entry(&edge.from).or_default().push(lead()),
         }
     }
     let entry = |node: &ViewNode| {
         let own = if node.first.is_some() { name(&node.name) } else { name(&node.path.join(" > ")) };
         let own = if node.enabled { own } else { own + " (disabled)" };
-        leads.get(&node.id).map_or(own.clone(), |leads| said(&format!("{own} → {}", leads.join(", "))))
+        let Some(leads) = leads.get(&node.id) else { return own };
+        let listed = said(&format!("{own} → {}", leads.iter().take(MOST_LEADS).join(", ")));
+        if leads.len() > MOST_LEADS {
+            format!("{listed}, and {} more", leads.len() - MOST_LEADS)
+        } else {
+            listed
+        }
     };
     let windows: Vec<_> = view.nodes.iter().filter(|node| node.kind == NodeKind::Window).collect();
     let held =

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use statewalk_store::{SuiteFile, write_whole};
+use statewalk_store::{SuiteFile, with_updated_tests, write_whole};
 use statewalk_ui::Suite;
 
 use super::text;
@@ -99,13 +99,14 @@ pub fn read(file: &Path) -> Result<(SuiteHeader, Suite)> {
 
 pub fn write(file: &Path, header: SuiteHeader, suite: Suite) -> Result<()> {
     let (target, app) = (header.target.without_secrets(), header.app.without_secrets());
-    rewrite(file, SuiteHeader { target, app, ..header }, suite)
+    let about = SuiteHeader { target, app, ..header }.with_paths(|path| relative_to(file, path));
+    Ok(write_whole(file, SuiteFile { about, suite }.text())?)
 }
 
-/// Keeps all that the file had, even a secret that the user has put there.
-pub fn rewrite(file: &Path, header: SuiteHeader, suite: Suite) -> Result<()> {
-    let about = header.with_paths(|path| relative_to(file, path));
-    Ok(write_whole(file, SuiteFile { about, suite }.text())?)
+/// Changes only the tests that differ. All else stays, even a secret that the user has put there.
+pub fn update(file: &Path, suite: &Suite) -> Result<()> {
+    let damaged = |error| usage!("{} has changed while its tests ran: {error}", file.display());
+    Ok(write_whole(file, with_updated_tests(&text::read_verbatim(file)?, suite).map_err(damaged)?)?)
 }
 
 /// Refuses to replace anything but a suite. Returns the `$schema` of the suite that is there.

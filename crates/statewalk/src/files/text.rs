@@ -27,16 +27,21 @@ pub fn has_extension(file: &Path, extension: &str) -> bool {
 
 /// Reads settings or a suite. TOML and JSON are Unicode, whatever the encoding of a log beside them.
 pub fn read(path: &Path) -> Result<String> {
+    read_verbatim(path).map(with_plain_line_ends)
+}
+
+/// Does what [`read`] does, but keeps the line ends, for a file that is written back.
+pub fn read_verbatim(path: &Path) -> Result<String> {
     let advice = "save the file as UTF-8, since --encoding is only for logs and models";
     decode(path, read_bytes(path, MOST_BYTES)?, UTF_8, advice)
 }
 
 pub fn read_model(path: &Path, encoding: &'static Encoding) -> Result<String> {
-    decode(path, read_bytes(path, MOST_BYTES)?, encoding, ENCODING_ADVICE)
+    decode(path, read_bytes(path, MOST_BYTES)?, encoding, ENCODING_ADVICE).map(with_plain_line_ends)
 }
 
 pub fn read_log(path: &Path, encoding: &'static Encoding) -> Result<String> {
-    decode(path, read_bytes(path, MOST_LOG_BYTES)?, encoding, ENCODING_ADVICE)
+    decode(path, read_bytes(path, MOST_LOG_BYTES)?, encoding, ENCODING_ADVICE).map(with_plain_line_ends)
 }
 
 fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>> {
@@ -58,21 +63,26 @@ fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>> {
     }
 }
 
+fn with_plain_line_ends(mut text: String) -> String {
+    if !text.contains('\r') {
+        return text;
+    }
+    let mut last = ' ';
+    text.retain(|c| (std::mem::replace(&mut last, c), c) != ('\r', '\n'));
+    text.replace('\r', "\n")
+}
+
 fn decode(path: &Path, bytes: Vec<u8>, encoding: &'static Encoding, advice: &str) -> Result<String> {
     let mut decoder = encoding.new_decoder();
     let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
     let mut text = String::with_capacity(room.unwrap_or_default());
     let (result, _) = decoder.decode_to_string_without_replacement(&bytes, &mut text, true);
     drop(bytes);
-    if text.contains('\r') {
-        let mut last = ' ';
-        text.retain(|c| (std::mem::replace(&mut last, c), c) != ('\r', '\n'));
-        text = text.replace('\r', "\n");
-    }
     // UTF-16 with no mark can be valid UTF-8, but it is full of NULs, which no text has.
     let nul = text.find('\0');
     if nul.is_some() || result != DecoderResult::InputEmpty {
-        let line = text[..nul.unwrap_or(text.len())].matches('\n').count() + 1;
+        let line =
+            with_plain_line_ends(text[..nul.unwrap_or(text.len())].to_owned()).matches('\n').count() + 1;
         let cause = if nul.is_some() { "has a NUL, so it is not" } else { "is not" };
         let name = decoder.encoding().name();
         return Err(usage!("{}:{line}: line {line} {cause} {name} text; {advice}", path.display()));

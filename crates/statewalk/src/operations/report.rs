@@ -106,6 +106,13 @@ impl Display for RunSummary {
         write_lines(f, data.measures().into_iter().chain(data.warnings()))?;
         let on_properties = data.notes.iter().filter(|note| note.kind == "property");
         write_lines(f, on_properties.map(|note| one_line(&note.message, 400)))?;
+        write_lines(
+            f,
+            data.failed_checks().map(|(question, answer)| {
+                let name = question.name.as_ref().unwrap_or(&question.text);
+                one_line(&format!("The check \"{name}\" failed. {}", question.complaint(answer)), 400)
+            }),
+        )?;
         let mut has_heading = false;
         for finding in data.findings.iter().filter(|finding| !finding.known) {
             if finding.reproduced == 0 && !std::mem::replace(&mut has_heading, true) {

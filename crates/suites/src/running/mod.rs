@@ -11,7 +11,7 @@ use statewalk_ui::{
     CodeCoverage, Expectation, FailedStep, Failure, Mismatch, Step, Suite, Test, TestOutcome, WidgetOutline,
 };
 
-pub use test_run::TestRun;
+pub use test_run::{TakenAction, TestRun};
 
 /// The tests that were run, in the suite's order.
 #[derive(Default)]

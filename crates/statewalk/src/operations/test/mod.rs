@@ -41,6 +41,9 @@ pub struct TestSettings {
     /// Rewrite the tests that fail, so that they expect what the app now does
     #[arg(long)]
     pub update: bool,
+    /// With --update, show what would change, and leave the suite as it is
+    #[arg(long, requires = "update")]
+    pub dry_run: bool,
     /// Where the screenshots of failures go [default: statewalk-out/failures]
     #[arg(long, value_name = "FOLDER")]
     pub screenshots: Option<PathBuf>,
@@ -92,8 +95,12 @@ pub(crate) fn run_suite(settings: &TestSettings, context: &Context) -> Result<(T
     let properties = header.properties(&file)?;
     let ran = app.with_session(&properties, &file, context, |session| {
         run(session, &chosen, &mut results, context)?;
-        if settings.update {
-            updates = update(session, &mut suite, &mut results, context)?;
+        if settings.dry_run {
+            updates = update(session, &mut suite.clone(), &results, context)?;
+        } else if settings.update {
+            let made = update(session, &mut suite, &results, context)?;
+            run_updated(session, &suite, &made, &mut results, context)?;
+            updates = made;
         }
         // An update may have changed the tests, or left none that fits the filter.
         let chosen = choose_tests(&suite, settings).unwrap_or_default();
@@ -106,10 +113,11 @@ pub(crate) fn run_suite(settings: &TestSettings, context: &Context) -> Result<(T
         Some(ref error) => add_unrun(&mut results.outcomes, &chosen, &updates, error),
         None => {}
     }
-    if !updates.is_empty() {
-        error = error.or(suite::rewrite(&settings.suite, header, suite).err());
+    if !updates.is_empty() && !settings.dry_run {
+        error = error.or(suite::update(&settings.suite, &suite).err());
     }
-    Ok((TestResults { target: app.target.to_string(), results, updates, ..TestResults::default() }, error))
+    let (target, is_dry_run) = (app.target.to_string(), settings.dry_run);
+    Ok((TestResults { target, results, updates, is_dry_run, ..TestResults::default() }, error))
 }
 
 /// A run of no test at all would pass, so it is refused. Only a shard may be empty.
@@ -151,11 +159,11 @@ fn test_properties(session: &mut Session, suite: &Suite, all: &[Property]) -> Re
     Ok(statewalk_inquiry::test_properties(session, suite, &open, LIVE_CHECK_TIME)?)
 }
 
-/// Rewrites the tests that failed, and runs them again.
+/// Rewrites the tests that failed.
 fn update(
     session: &mut Session<'_>,
     suite: &mut Suite,
-    results: &mut SuiteResults,
+    results: &SuiteResults,
     context: &Context,
 ) -> Result<Vec<TestUpdate>> {
     let is_stale = |outcome: &&TestOutcome| outcome.fault.as_ref().is_some_and(|it| it.failures.is_empty());
@@ -166,6 +174,17 @@ fn update(
             "--update would leave no test, so the suite is left as it is; if the app has changed that much, generate a new one"
         ));
     }
+    Ok(updates)
+}
+
+/// Replaces the outcomes of the updated tests with those of a new run.
+fn run_updated(
+    session: &mut Session<'_>,
+    suite: &Suite,
+    updates: &[TestUpdate],
+    results: &mut SuiteResults,
+    context: &Context,
+) -> Result<()> {
     let is_updated = |name: &String| updates.iter().any(|update| update.name == *name);
     let (mut again, mut changed) = (SuiteResults::default(), suite.clone());
     changed.tests.retain(|test| is_updated(&test.name));
@@ -178,7 +197,7 @@ fn update(
         ));
     }
     results.outcomes.append(&mut again.outcomes);
-    Ok(updates)
+    Ok(())
 }
 
 /// A report must not read as a pass where an error has kept tests from running.

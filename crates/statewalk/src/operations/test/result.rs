@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use statewalk_suites::{SuiteResults, TestUpdate};
-use statewalk_ui::FailedStep;
 use statewalk_ui::text::{count, one_line};
+use statewalk_ui::{FailedStep, FailedTests, TestOutcome};
 
 use crate::operations::WrittenFile;
 use crate::operations::coverage::CoveredCount;
@@ -14,7 +14,6 @@ use crate::operations::result::{described, numbered, write_lines};
 
 /// The text shows this many of the steps up to the one that failed.
 const MOST_STEPS: usize = 5;
-const MOST_MISMATCHES: usize = 4;
 
 #[derive(Default)]
 pub struct TestResults {
@@ -23,6 +22,8 @@ pub struct TestResults {
     /// For each outcome, the file of its screenshot.
     pub screenshots: Vec<Option<String>>,
     pub updates: Vec<TestUpdate>,
+    /// Whether the updates were only worked out, and not written.
+    pub is_dry_run: bool,
     pub report: Option<WrittenFile>,
 }
 
@@ -30,21 +31,54 @@ impl TestResults {
     pub fn failed(&self) -> usize {
         self.results.outcomes.iter().filter(|outcome| outcome.fault.is_some()).count()
     }
+
+    fn screenshot_of(&self, test: &TestOutcome) -> Option<&String> {
+        let place = self.results.outcomes.iter().position(|outcome| outcome.name == test.name)?;
+        self.screenshots.get(place)?.as_ref()
+    }
+
+    /// Leads with the one difference.
+    fn write_failed(&self, f: &mut Formatter<'_>, failed: &FailedTests<'_>) -> fmt::Result {
+        let FailedTests { first, fault, others } = failed;
+        writeln!(f, "FAILED {}", one_line(&first.name, 200))?;
+        write_lines(f, fault.lines().take(2).map(|line| format!("  {line}")))?;
+        writeln!(
+            f,
+            "  {}",
+            if fault.path.is_empty() { "As the app opens." } else { "At the last of these steps:" }
+        )?;
+        write_lines(f, numbered(&fault.path).skip(fault.path.len().saturating_sub(MOST_STEPS)))?;
+        if fault.mismatches.len() > 1 {
+            writeln!(f, "  The report has {} there.", count(fault.mismatches.len() - 1, "more difference"))?;
+        }
+        write_lines(f, self.screenshot_of(first).map(|file| format!("  screenshot: {file}")))?;
+        if !others.is_empty() {
+            writeln!(f, "  {} failed for the same cause:", count(others.len(), "more test"))?;
+            write_lines(f, others.iter().map(|other| format!("    {}", one_line(&other.name, 200))))?;
+        }
+        writeln!(f)
+    }
 }
 
 impl Serialize for TestResults {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (mut failures, mut flaky) = (Vec::new(), Vec::new());
+        let causes = TestOutcome::by_cause(&self.results.outcomes);
         for (outcome, screenshot) in self.results.outcomes.iter().zip(&self.screenshots) {
-            failures.extend(outcome.fault.iter().map(|fault| fault_json(&outcome.name, fault, screenshot)));
+            if let Some(fault) = &outcome.fault {
+                let cause = causes.iter().find(|cause| cause.others.iter().any(|it| it.name == outcome.name));
+                let mut failure = fault_json(&outcome.name, fault, screenshot);
+                failure["same_cause_as"] = json!(cause.map(|cause| &cause.first.name));
+                failures.push(failure);
+            }
             flaky.extend(outcome.flake.iter().map(|fault| fault_json(&outcome.name, fault, &None)));
         }
-        let updated = self.updates.iter().map(|TestUpdate { name, dropped, is_removed }| {
-            json!({ "test": name, "removed": is_removed, "dropped": described(dropped) })
+        let updated = self.updates.iter().map(|TestUpdate { name, dropped, is_removed, changes }| {
+            json!({ "test": name, "removed": is_removed, "dropped": described(dropped), "changes": changes })
         });
         let mut all = json!({
             "passed": self.results.outcomes.len() - failures.len(), "failed": failures.len(),
-            "failures": failures, "flaky": flaky, "updated": updated.collect::<Value>(),
+            "failures": failures, "flaky": flaky, "updated": updated.collect::<Value>(), "dry_run": self.is_dry_run,
             "code_coverage": self.results.coverage.as_ref().map(CoveredCount::of_code),
         });
         if let Some(report) = &self.report {
@@ -67,21 +101,24 @@ fn fault_json(test: &str, fault: &FailedStep, screenshot: &Option<String>) -> Va
 
 impl Display for TestResults {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        for (outcome, screenshot) in self.results.outcomes.iter().zip(&self.screenshots) {
-            let name = one_line(&outcome.name, 200);
-            if let Some(fault) = &outcome.fault {
-                writeln!(f, "FAILED {name}")?;
-                write_fault(f, fault)?;
-                write_lines(f, screenshot.iter().map(|file| format!("  screenshot: {file}")))?;
-                writeln!(f)?;
-            }
+        for failed in TestOutcome::by_cause(&self.results.outcomes) {
+            self.write_failed(f, &failed)?;
+        }
+        for outcome in &self.results.outcomes {
             if let Some(place) = outcome.flake.as_ref().map(FailedStep::place) {
+                let name = one_line(&outcome.name, 200);
                 writeln!(f, "flaky: {name} passed only at its second attempt, after failing at {place}")?;
             }
         }
-        for TestUpdate { name, dropped, is_removed } in &self.updates {
-            writeln!(f, "{}: {}", if *is_removed { "removed" } else { "updated" }, one_line(name, 200))?;
-            write_lines(f, dropped.iter().map(|step| format!("  dropped: {step}")))?;
+        for TestUpdate { name, is_removed, changes, .. } in &self.updates {
+            let would = if self.is_dry_run { "would be " } else { "" };
+            writeln!(
+                f,
+                "{would}{}: {}",
+                if *is_removed { "removed" } else { "updated" },
+                one_line(name, 200)
+            )?;
+            write_lines(f, changes.iter().map(|line| format!("  {line}")))?;
         }
         writeln!(f, "{} passed, {} failed.", self.results.outcomes.len() - self.failed(), self.failed())?;
         if let Some(code) = &self.results.coverage {
@@ -89,16 +126,4 @@ impl Display for TestResults {
         }
         write_lines(f, self.report.iter().map(|report| format!("The report: {report}")))
     }
-}
-
-fn write_fault(f: &mut Formatter<'_>, fault: &FailedStep) -> fmt::Result {
-    if fault.path.is_empty() {
-        writeln!(f, "  As the app opens:")?;
-    }
-    write_lines(f, numbered(&fault.path).skip(fault.path.len().saturating_sub(MOST_STEPS)))?;
-    write_lines(f, fault.lines().take(2 * MOST_MISMATCHES).map(|line| format!("     {line}")))?;
-    if fault.mismatches.len() > MOST_MISMATCHES {
-        writeln!(f, "     and {} more", fault.mismatches.len() - MOST_MISMATCHES)?;
-    }
-    Ok(())
 }

@@ -1,13 +1,18 @@
 //! Takes what the app now does as what is intended. Only what no longer holds is rewritten.
 
+mod correcting;
+
+use itertools::Itertools;
+use similar::TextDiff;
 use statewalk_engine::{EngineError, KnownFailures, Result, Session, is_bare};
 use statewalk_model::criteria::AppModel;
 use statewalk_model::{Episode, Model, StepLog};
-use statewalk_ui::{Expectation, Role, Step, Suite, Test, ValueClass};
+use statewalk_ui::{Expectation, Gesture, Role, Step, Suite, Test, ValueClass};
 
 use crate::generating::{CandidateTest, TestPurpose, keep_stable};
-use crate::running::TestRun;
+use crate::running::{TakenAction, TestRun};
 use crate::{ExpectationBuilder, SuiteProgress, TypedWords};
+use correcting::ChangedScreen;
 
 /// What became of one test.
 #[derive(Debug, Default)]
@@ -17,6 +22,8 @@ pub struct TestUpdate {
     pub dropped: Vec<Step>,
     /// Whether none of it is left.
     pub is_removed: bool,
+    /// Its steps and expectations that differ, as the lines of a diff.
+    pub changes: Vec<String>,
 }
 
 /// Rewrites the named tests. A failure of the app, such as an exception, is never taken for intended, nor is what the
@@ -34,7 +41,7 @@ pub fn update(
     for test in suite.tests.iter().filter(|test| names.contains(&test.name.as_str())) {
         show(SuiteProgress::Checking { done: updates.len(), tests: names.len() });
         if let Some((test, dropped)) = rewritten(session, test, suite, &mut expectations)? {
-            updates.push(TestUpdate { name: test.name.clone(), dropped, is_removed: false });
+            updates.push(TestUpdate { name: test.name.clone(), dropped, ..TestUpdate::default() });
             changed.push(test);
         }
     }
@@ -50,6 +57,7 @@ pub fn update(
             |test: &&Test| test.name == update.name && (!test.steps.is_empty() || update.dropped.is_empty());
         if let Some(test) = checked.iter().map(|each| &each.test).find(is_left) {
             update.dropped.extend(before.steps[test.steps.len()..].iter().map(|each| each.step.clone()));
+            update.changes = changes(&suite.tests[place], test);
             suite.tests[place] = test.clone();
         } else {
             update.is_removed = true;
@@ -57,6 +65,53 @@ pub fn update(
         }
     }
     Ok(updates)
+}
+
+/// Each step and each expectation, in words.
+fn lines(test: &Test) -> Vec<String> {
+    let after = |steps: usize| {
+        let step = steps.checked_sub(1).map(|index| test.steps[index].step.to_string());
+        step.into_iter().chain(test.expected(steps).iter().map(|each| format!("  expect: {each}")))
+    };
+    (0..=test.steps.len()).flat_map(after).collect()
+}
+
+fn changes(old: &Test, new: &Test) -> Vec<String> {
+    let (old, new) = (lines(old), lines(new));
+    let [old, new] = [&old, &new].map(|lines| lines.iter().map(String::as_str).collect_vec());
+    let diff = TextDiff::from_slices(&old, &new);
+    let changed =
+        diff.grouped_ops(1).into_iter().flatten().flat_map(|op| diff.iter_changes(&op).collect_vec());
+    changed.map(|change| format!("{} {}", change.tag(), change.value())).collect()
+}
+
+/// Takes a step. If its control is gone, it takes the step on the control that has come in its place.
+fn step_or_renamed(
+    run: &mut TestRun<'_, '_>,
+    index: usize,
+    words: &TypedWords,
+) -> Result<Option<TakenAction>> {
+    if let Some(taken) = run.step(index)? {
+        return Ok(Some(taken));
+    }
+    let (Some(observed), Some(old)) = (run.session.observed(), run.test.steps[index].step.target.clone())
+    else {
+        return Ok(None);
+    };
+    let screen = ChangedScreen { observed: &observed, words };
+    let ends_form = run.test.steps[..index].last().is_some_and(|last| {
+        last.ticks.is_some() || matches!(last.step.gesture, Gesture::Type { .. } | Gesture::Select { .. })
+    });
+    let Some(new) = screen.renamed(&old).or_else(|| screen.submit_button(&old).filter(|_| ends_form)) else {
+        return Ok(None);
+    };
+    run.test.steps[index].step.target = Some(new);
+    run.test.steps[index].model.clear();
+    let taken = run.step(index)?;
+    if taken.is_none() {
+        run.test.steps[index].step.target = Some(old);
+    }
+    Ok(taken)
 }
 
 /// Whether the app opens on something else altogether, such as a notice of maintenance.
@@ -83,11 +138,15 @@ fn rewritten(
             episode.push(std::sync::Arc::as_ref(before), action, ValueClass::Valid, &observed, false);
         }
         screens_seen.push(observed);
-        let (seen, expected) =
-            (expectations.after(&screens_seen, &episode, &words), run.test.expected_mut(steps));
+        let mut news = expectations.after(&screens_seen, &episode, &words);
         if !broken.is_empty() {
-            expected.retain(|each| !broken.contains(each) && !seen.contains(each));
-            expected.splice(0..0, seen);
+            let screen = ChangedScreen { observed: &screens_seen[steps], words: &words };
+            let expected = run.test.expected_mut(steps);
+            news.retain(|each| !expected.contains(each));
+            let corrected =
+                |each| if broken.contains(&each) { screen.corrected(&each, &news) } else { Some(each) };
+            let kept = expected.drain(..).filter_map(corrected).unique().collect_vec();
+            *expected = if kept.is_empty() { news } else { kept };
         }
         // The model knows nothing of where a changed app leads.
         if !broken.is_empty() || !dropped.is_empty() {
@@ -95,7 +154,7 @@ fn rewritten(
         }
         taken = None;
         while taken.is_none() && steps < run.test.steps.len() {
-            taken = run.step(steps)?;
+            taken = step_or_renamed(&mut run, steps, &words)?;
             if taken.is_none() {
                 dropped.push(run.test.steps.remove(steps).step);
             }
