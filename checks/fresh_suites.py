@@ -11,6 +11,8 @@ import statistics
 import subprocess
 import sys
 import time
+import urllib.error
+import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -32,6 +34,14 @@ def browser() -> str:
     return os.environ.get("CHROME") or next(filter(None, map(shutil.which, BROWSERS)))
 
 
+def opens(address: str) -> bool:
+    try:
+        with urllib.request.urlopen(address):
+            return True
+    except urllib.error.HTTPError:
+        return False
+
+
 @dataclass
 class AppSuite:
     """The suite of an app, and its export."""
@@ -50,14 +60,24 @@ class AppSuite:
         return KEPT / self.app / "playwright"
 
     def make(self, seconds: int, seed: int) -> float:
-        """Explores the app, and generates the suite on the same server. Returns how long generating took."""
+        """Explores the app, and generates the suite. Returns how long generating took.
+
+        That meets all that exploring has left on the server, unless exploring has broken the app for good.
+        """
         run = emptied(self.app) / "run"
+
+        def generate(origin: str) -> float:
+            began = time.monotonic()
+            statewalk("generate", run, "--target", origin + self.start, "--out", self.file, "--time", f"{seconds}s")
+            return time.monotonic() - began
+
         with served(self.app) as origin:
             statewalk("explore", origin + self.start, "--out", run, "--time", f"{EXPLORING_SECONDS}s", "--seed", seed,
-                      "--block-third-party", *sign_in(self.login))
-            began = time.monotonic()
-            statewalk("generate", run, "--out", self.file, "--time", f"{seconds}s")
-            return time.monotonic() - began
+                      "--no-shrink", "--block-third-party", *sign_in(self.login))
+            if opens(origin + self.start):
+                return generate(origin)
+        with served(self.app) as origin:
+            return generate(origin)
 
     def export(self) -> None:
         with served(self.app) as origin:

@@ -32,7 +32,8 @@ pub fn kind_name(form: &ObservedScreen, opener: &str, sender: &str) -> String {
     let (titles, route) = (form.titles(), Route::of(&form.snapshot.url));
     let said = [opener, sender].into_iter().chain(titles.iter().rev().copied()).map(own_title).find_map(noun);
     let is_verb = Labels::of(sender).intersects(Labels::SEND | Labels::CONFIRM) || says_make(sender);
-    let by_sender = (!sender.is_empty() && !is_verb).then(|| mask(sender));
+    let by_sender =
+        (!sender.is_empty() && !is_verb && own_words(sender).next().is_none()).then(|| mask(sender));
     let by_page = || match (titles.last(), route.last_words().last()) {
         (None, Some(word)) => (*word).to_owned(),
         (Some(title), Some(word)) if own_words(title).next().is_some() => (*word).to_owned(),

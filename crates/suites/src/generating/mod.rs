@@ -85,9 +85,7 @@ pub fn generate(
     let reserve =
         limits.end.map_or(Duration::ZERO, |end| end.saturating_duration_since(Instant::now()) / RESERVE);
     builder.draft_jobs(jobs.as_mut(), goals, reserve)?;
-    let single = jobs
-        .as_ref()
-        .map(|jobs| SingleTests::new(app, jobs.form_screens.clone(), !builder.drafted.is_empty()));
+    let single = jobs.as_ref().map(|jobs| SingleTests::new(app, jobs, !builder.drafted.is_empty()));
     let ending = builder.draft_goals(GoalDrafter::new(app, goals, single), total)?;
     let ending = builder.draft_jobs(jobs.as_mut(), goals, Duration::ZERO)?.unwrap_or(ending);
 

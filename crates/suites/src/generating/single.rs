@@ -14,7 +14,11 @@ use super::naming::{NAVIGATION, TestNames};
 use super::{CandidateTest, TestDraft};
 use crate::expectations::{FirstSights, place};
 use crate::goals::{AttemptStep, GoalAttempt, PlannedPath};
+use crate::jobs::JobQueue;
 use crate::{ExpectationBuilder, PlannedStep, step_locator};
+
+/// Enough to make a record, mark it, and press a button that acts on the list.
+const MOST_STEPS_ON_LIST: usize = 5;
 
 pub struct SingleTests<'t> {
     app: &'t AppModel<'t>,
@@ -23,16 +27,19 @@ pub struct SingleTests<'t> {
     writes: HashSet<EventId>,
     /// The screens whose forms the jobs have tested.
     job_forms: HashSet<ScreenId>,
+    /// The screens that list their records.
+    lists: HashSet<ScreenId>,
     has_jobs: bool,
     /// Whether the last attempt left a form and came back to it.
     pub looks_again: bool,
 }
 
 impl<'t> SingleTests<'t> {
-    pub fn new(app: &'t AppModel<'t>, job_forms: HashSet<ScreenId>, has_jobs: bool) -> Self {
+    pub fn new(app: &'t AppModel<'t>, jobs: &JobQueue<'_>, has_jobs: bool) -> Self {
+        let (job_forms, lists) = (jobs.form_screens.clone(), jobs.lists());
         let writing = app.log.transitions().filter(|(_, logged)| logged.has(Effect::Writes));
         let writes = writing.map(|(_, logged)| logged.event).collect();
-        Self { app, sights: FirstSights::of(app.log), writes, job_forms, has_jobs, looks_again: false }
+        Self { app, sights: FirstSights::of(app.log), writes, job_forms, lists, has_jobs, looks_again: false }
     }
 
     /// A test takes only steps that a person would write down, and that neither rely on shared data nor change it.
@@ -72,14 +79,39 @@ impl<'t> SingleTests<'t> {
             .first()
             .and_then(|each| if let AttemptStep::Do(planned) = each { Some(planned) } else { None });
         let event = |planned: &PlannedStep| &self.app.log.events[&planned.event];
+        let works_anywhere = |planned: &PlannedStep| {
+            event(planned).is_furniture || matches!(planned.step.gesture, Gesture::Open { .. })
+        };
         let only_looks = |planned: &PlannedStep| {
             !self.writes.contains(&planned.event)
-                && (event(planned).is_furniture || event(planned).role() == Some(Role::Link))
+                && (works_anywhere(planned) || event(planned).role() == Some(Role::Link))
         };
         let looks = route.iter().take_while(|(_, planned)| only_looks(planned)).count();
         let steps = route.iter().map(|(_, planned)| planned).chain(first).take(looks + 1);
-        let in_sight = steps.positions(|planned| event(planned).is_furniture && self.allows(draft, planned));
+        let in_sight = steps.positions(|planned| works_anywhere(planned) && self.allows(draft, planned));
         in_sight.last().unwrap_or(0)
+    }
+
+    /// Whether a test whose last step of use is the one with this number does something that no job does.
+    fn adds_to_jobs(&self, draft: &TestDraft<'_, '_>, acting: usize) -> bool {
+        let (steps, last) = (&draft.episode.steps[..acting], draft.step(acting - 1));
+        if last.target.as_ref().is_some_and(is_of_record) {
+            return false;
+        }
+        // Only a way through the app is sure not to depend on the server's data.
+        if draft.words.keeps_data {
+            let opens_menu =
+                |logged: &LoggedStep| self.app.log.events.get(&logged.event).is_some_and(|it| it.expands);
+            return steps[acting - 1].changes_screen()
+                && steps.iter().all(|each| each.changes_screen() || opens_menu(each));
+        }
+        // The jobs fill the lists, and sort and filter them.
+        let fills_list = draft.episode.transitions().take(acting).any(|(from, logged)| {
+            self.lists.contains(&from.screen) && logged.has(Effect::AddsRows) && !logged.changes_screen()
+        });
+        let presses =
+            last.gesture == Gesture::Click && last.target.as_ref().is_some_and(|it| it.role != Role::Link);
+        !fills_list || (presses && acting <= MOST_STEPS_ON_LIST)
     }
 
     /// Adds the draft's test, if it checks something and can be told from the others by its name.
@@ -89,17 +121,14 @@ impl<'t> SingleTests<'t> {
         expectations: &mut ExpectationBuilder<'_>,
         tests: &mut Vec<CandidateTest>,
     ) -> Result<()> {
-        let (Some(acting), Some(steps)) = (draft.useful_steps(), draft.close()?) else { return Ok(()) };
-        let is_opening = acting == 0;
-        if self.has_jobs && !is_opening && draft.step(acting - 1).target.as_ref().is_some_and(is_of_record) {
+        let has_written = draft.episode.steps.iter().any(|logged| logged.has(Effect::Writes));
+        let only_looks = self.has_jobs && !has_written && draft.words.own.is_empty();
+        let acting = draft.useful_steps();
+        let (Some(acting), Some(steps)) = (acting, if only_looks { acting } else { draft.close()? }) else {
             return Ok(());
-        }
-        // Beside the jobs, only a way through the app or a menu is sure not to depend on the server's data.
-        let only_opens = |logged: &LoggedStep| {
-            logged.changes_screen()
-                || self.app.log.events.get(&logged.event).is_some_and(|event| event.expands)
         };
-        if self.has_jobs && draft.words.keeps_data && !draft.episode.steps[..acting].iter().all(only_opens) {
+        let is_opening = acting == 0;
+        if self.has_jobs && !is_opening && !self.adds_to_jobs(&draft, acting) {
             return Ok(());
         }
         let mut test = draft.written_test(steps, |steps| {
@@ -138,7 +167,8 @@ impl<'t> SingleTests<'t> {
         let (Some(name), false) = (name.filter(is_free), test.expected(acting).is_empty()) else {
             return Ok(());
         };
-        let (area, task) = (names.area(), names.way());
+        let area = if self.has_jobs && draft.words.keeps_data { NAVIGATION.to_owned() } else { names.area() };
+        let task = names.way();
         if let Some((way, task)) = task {
             test.steps[..way].iter_mut().for_each(|step| step.task.clone_from(&task));
         }

@@ -16,6 +16,8 @@ pub enum TestJob {
     /// Finds the fields of a form of settings. It gives no test.
     ReadSettings,
     Create,
+    /// The form is sent by another of its buttons, which has this name.
+    CreateBy(String),
     CreateWhole,
     CreateWithOddTexts,
     /// The field with this label is left empty.
@@ -32,6 +34,7 @@ pub enum TestJob {
     CancelEdit,
     EscapeEdit,
     Copy,
+    History,
     Delete,
     CancelDelete,
     Undo,
@@ -56,9 +59,18 @@ impl TestJob {
             Self::Edit(_) | Self::Require(_) => 6,
             Self::Search | Self::Switch(_) | Self::CancelEdit | Self::Press(_, None) => 7,
             Self::Arrange(_) | Self::DeleteAmongOthers(_) | Self::DeleteTicked | Self::Count => 8,
-            Self::CreateWithOddTexts | Self::Refuse(_) | Self::CreateTwice | Self::Undo | Self::Copy => 9,
+            Self::CreateWithOddTexts
+            | Self::Refuse(_)
+            | Self::CreateTwice
+            | Self::Undo
+            | Self::Copy
+            | Self::History => 9,
             Self::EscapeEdit | Self::CancelDelete | Self::CancelNew | Self::Zero(_) | Self::Clear => 10,
-            Self::SearchOddText | Self::DoubleClick | Self::Press(_, Some(_)) | Self::ReadSettings => 11,
+            Self::CreateBy(_)
+            | Self::SearchOddText
+            | Self::DoubleClick
+            | Self::Press(_, Some(_))
+            | Self::ReadSettings => 11,
         }
     }
 
@@ -68,6 +80,8 @@ impl TestJob {
             |view: &Option<ListView>| view.as_ref().map_or(String::new(), |view| format!(" after {view}"));
         let name = match self {
             Self::Learn | Self::Create => format!("create {one}"),
+            Self::CreateBy(button) => format!("{button:?} creates {one}"),
+            Self::History => format!("the history of {one} lists its changes"),
             Self::ReadSettings => format!("change {one}"),
             Self::CreateWhole => format!("a new {noun} keeps all that was entered"),
             Self::CreateWithOddTexts => format!("{one} keeps quotes, accents and markup as typed"),
@@ -80,7 +94,7 @@ impl TestJob {
                 format!("choose {:?} for {one}", field.label)
             }
             Self::Edit(field) => format!("edit the {:?} of {one}", field.label),
-            Self::Switch(field) => format!("turn the {:?} of {one} on and off", field.label),
+            Self::Switch(field) => format!("turn {:?} on and off for {one}", field.label),
             Self::Zero(field) => format!("the {:?} of {one} can be 0", field.label),
             Self::Clear => format!("clear the optional fields of {one}"),
             Self::CancelEdit => format!("Cancel leaves {one} unchanged"),
@@ -94,6 +108,9 @@ impl TestJob {
             Self::Search => format!("searching finds only the matching {noun}"),
             Self::SearchOddText => format!("a search of {many} with quotes in it finds nothing"),
             Self::Arrange(view) if view.reorders => format!("{view} changes the order of {many}"),
+            Self::Arrange(view) if let Some(label) = view.removal() => {
+                format!("{label:?} removes only the matching {many}")
+            }
             Self::Arrange(view) => format!("{view} filters the {many}"),
             Self::Count => format!("the count of {many} follows creating and deleting"),
             Self::Press(control, view) => format!("{}{}", control.job_name(&one), after(view)),
@@ -107,6 +124,8 @@ impl TestJob {
             Self::Learn => draft.learn_recipe(kind),
             Self::ReadSettings => draft.read_settings(kind),
             Self::Create => draft.create(kind),
+            Self::CreateBy(button) => draft.create_by(kind, button),
+            Self::History => draft.read_history(kind),
             Self::CreateWhole => draft.create_whole(kind),
             Self::CreateWithOddTexts => draft.create_with_odd_texts(kind),
             Self::Require(label) => draft.create_without(kind, label),

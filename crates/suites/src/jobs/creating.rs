@@ -2,10 +2,12 @@
 
 use itertools::Itertools;
 use statewalk_engine::forms::values::takes_prose;
-use statewalk_engine::forms::{is_required, scope_of};
+use statewalk_engine::forms::{is_required, saves, scope_of};
 use statewalk_model::words::Labels;
 use statewalk_ui::text::tells_time;
-use statewalk_ui::{Action, Expectation, Gesture, Handle, Role, Snapshot, Step, WidgetFlag};
+use statewalk_ui::{
+    Action, Expectation, Gesture, Handle, Locator, Pattern, Role, Snapshot, Step, WidgetFlag,
+};
 
 use super::catalogue::TestJob;
 use super::draft::{JobDraft, JobError, JobResult, ensure, need};
@@ -16,6 +18,7 @@ use super::recipe::{Entry, Recipe};
 
 const MOST_OPTIONAL: usize = 6;
 const MOST_TEXTS: usize = 5;
+const MOST_OTHER_SENDERS: usize = 2;
 /// It goes around the made-up word of a text.
 const ODD_TEXT: [&str; 2] = ["Zoë \"A\" & O'B <var>", "</var>"];
 
@@ -26,11 +29,27 @@ pub fn labelled(snapshot: &Snapshot, label: Labels) -> Option<Handle> {
         .map(|(handle, _)| handle)
 }
 
+/// The names of the other buttons that save the form, such as "Save and add another".
+fn other_senders(snapshot: &Snapshot, sending: &Step) -> Vec<String> {
+    let Some(sender) = sending.target.as_ref().and_then(|sender| sender.one(snapshot)) else {
+        return Vec::new();
+    };
+    let form = scope_of(snapshot, sender).into_iter().flat_map(|scope| snapshot.subtree(scope));
+    let others = form.filter(|&(handle, button)| {
+        button.submits
+            && saves(snapshot, handle)
+            && button.name != snapshot[sender].name
+            && !button.name.is_empty()
+    });
+    others.map(|(_, button)| button.name.clone()).unique().take(MOST_OTHER_SENDERS).collect()
+}
+
 impl JobDraft<'_, '_, '_> {
     pub fn create(&mut self, kind: usize) -> JobResult {
         let record = self.new_record(kind)?;
         let recipe = self.open_blank_form(&record, &self.least_recipe(kind)?)?;
         let can_cancel = labelled(&self.now().snapshot, Labels::CANCEL).is_some();
+        let senders = other_senders(&self.now().snapshot, &recipe.sending);
         if !self.send_recipe(&record, &recipe)? {
             self.kind_mut(kind).recipes.remove(0);
             return Err(JobError::Learned("the app refuses the recipe"));
@@ -47,12 +66,25 @@ impl JobDraft<'_, '_, '_> {
         self.proposed.extend(recipe.entries.iter().filter_map(Entry::label).map(TestJob::Require));
         if self.row_of(&record).is_some() {
             self.propose_list_jobs(&record);
+            self.proposed.extend(senders.into_iter().map(TestJob::CreateBy));
             self.proposed.extend(can_cancel.then_some(TestJob::CancelNew));
             // Whether a browser sends a form twice before it leaves the page is a matter of chance.
             let can_double = !has_loaded && recipe.sending.gesture == Gesture::Click;
             self.proposed.extend(can_double.then_some(TestJob::DoubleClick));
         }
         Ok(())
+    }
+
+    pub fn create_by(&mut self, kind: usize, button: &str) -> JobResult {
+        let record = self.new_record(kind)?;
+        let recipe = self.open_blank_form(&record, &self.least_recipe(kind)?)?;
+        let sender = Locator::new(Role::Button, Some(Pattern::Exact(button.to_owned())));
+        let recipe = Recipe { sending: Action::on(sender, Gesture::Click), ..recipe };
+        ensure(self.send_recipe(&record, &recipe)?, "the app refuses the recipe")?;
+        self.expect_messages();
+        self.expect_place();
+        self.find_row(&record)?;
+        ensure(self.expect_texts_of(&record, 1) > 0, "the record does not show")
     }
 
     /// Finds the new record after a reload, and in its list.

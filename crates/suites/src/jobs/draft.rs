@@ -51,6 +51,11 @@ pub fn ensure(holds: bool, otherwise: &'static str) -> JobResult {
     need(holds.then_some(()), otherwise)
 }
 
+/// Whether a number in an address is a yes or no of its query, and so no id.
+fn is_flag(number: &str, address: &str) -> bool {
+    matches!(number, "0" | "1") && !words(without_query(address)).contains(&number)
+}
+
 /// What the test will say of a step, besides the step itself.
 #[derive(Default)]
 struct StepNotes {
@@ -151,7 +156,7 @@ impl<'d, 'a, 'j> JobDraft<'d, 'a, 'j> {
         let address = link.filter(is_placed).map(|link| without_origin(&now.snapshot[link].link).to_owned());
         let is_steady = |address: &String| {
             let mut data = words(address).filter(|word| word.contains(char::is_numeric));
-            self.words().keeps_data && data.all(|word| self.words().has_own(word))
+            self.words().keeps_data && data.all(|word| self.words().has_own(word) || is_flag(word, address))
         };
         address.filter(is_steady).map_or(action, |address| Action::global(Gesture::Open { address }))
     }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use statewalk_engine::forms::values::takes_prose;
 use statewalk_engine::forms::{FieldValue, is_required};
 use statewalk_model::words::Labels;
-use statewalk_ui::{Action, Expectation, Gesture, Handle, Role, Widget};
+use statewalk_ui::{Action, Expectation, Gesture, Handle, Locator, Pattern, Role, Snapshot, Widget};
 
 use super::catalogue::TestJob;
 use super::creating::labelled;
@@ -16,6 +16,20 @@ use crate::step_locator;
 
 const MOST_TABS: usize = 3;
 const MOST_TEXTS: usize = 3;
+const MOST_HISTORY_TEXTS: usize = 4;
+
+statewalk_engine::wording!(
+    HISTORY =
+        r"^(history|(old )?revisions|versions|change ?log|audit (log|trail)|verlauf|historique|historial)$"
+);
+
+fn history_link(snapshot: &Snapshot) -> Option<Handle> {
+    let mut controls =
+        snapshot.usable().filter(|&(handle, _)| snapshot.enclosing(handle, Role::Navigation).is_none());
+    controls
+        .find(|(_, widget)| !widget.role.is_field() && HISTORY.is_match(&widget.name))
+        .map(|(handle, _)| handle)
+}
 
 fn may_be_cleared(field: &Widget, key: &str) -> bool {
     field.role == Role::Textbox && !is_required(field) && field.value.contains(key)
@@ -46,6 +60,7 @@ impl JobDraft<'_, '_, '_> {
             self.proposed.push(TestJob::Clear);
         }
         self.proposed.extend(labelled(&first.snapshot, Labels::CANCEL).map(|_| TestJob::CancelEdit));
+        self.proposed.extend(history_link(&first.snapshot).map(|_| TestJob::History));
         if first.snapshot.modal().is_some() || form.sending.gesture != Gesture::Click {
             self.proposed.push(TestJob::EscapeEdit);
         }
@@ -197,8 +212,7 @@ impl JobDraft<'_, '_, '_> {
         }
         self.save(&record, &form)?;
         self.reopen_form(&record)?;
-        let is_empty =
-            |of| self.expect(Expectation::Value { of, is: statewalk_ui::Pattern::Exact(String::new()) });
+        let is_empty = |of| self.expect(Expectation::Value { of, is: Pattern::Exact(String::new()) });
         ensure(locators.into_iter().all(is_empty), "a field is not cleared")
     }
 
@@ -227,6 +241,32 @@ impl JobDraft<'_, '_, '_> {
             self.now().snapshot[form.name].value == old && self.expect_value(form.name),
             "the change is kept",
         )
+    }
+
+    /// Makes a record and changes it, so that its history has two entries.
+    pub fn read_history(&mut self, kind: usize) -> JobResult {
+        let record = self.make(kind)?;
+        let form = self.open_form(&record)?;
+        self.change(form.name, &record.key)?;
+        ensure(self.send(&form.sending, &self.now(), &record)?, "the app refuses the change")?;
+        self.open_form(&record)?;
+        self.click(need(history_link(&self.now().snapshot), "the record has no history")?)?;
+        let (before, now) = (self.before(), self.now());
+        let is_entry = |&(handle, text): &(Handle, &Widget)| {
+            let shown = Locator::new(text.role, Some(Pattern::Exact(text.name.clone())));
+            text.role == Role::Text
+                && now.snapshot.enclosing(handle, Role::Row).is_some()
+                && self.words().is_exact(&text.name)
+                && shown.candidates(&before.snapshot).is_empty()
+        };
+        let entries =
+            now.snapshot.top().filter(is_entry).map(|(_, text)| text.name.clone()).unique().collect_vec();
+        ensure(!entries.is_empty(), "the history is empty")?;
+        // The table's headers come first.
+        for entry in &entries[entries.len().saturating_sub(MOST_HISTORY_TEXTS)..] {
+            self.expect(Expectation::Shows(Locator::new(Role::Text, Some(Pattern::Exact(entry.clone())))));
+        }
+        Ok(())
     }
 
     pub fn copy(&mut self, kind: usize) -> JobResult {

@@ -12,7 +12,7 @@ use statewalk_ui::text::{capitalised, one_line};
 use super::finding::{Lead, Sought};
 use super::listing::RecordControl;
 use super::recipe::Recipe;
-use super::ways::Ways;
+use super::ways::{ListView, Ways};
 
 const MOST_LISTS: usize = 3;
 const MOST_SETTINGS: usize = 4;
@@ -58,8 +58,12 @@ pub struct Kind {
     pub survives_reload: bool,
     pub has_search: bool,
     pub has_edit_form: bool,
+    /// Whether the screen that makes a record is also the one that changes it, so that only the list leads to a blank form.
+    pub shares_form: bool,
     /// A switch in each row, by which a filter may tell the rows apart.
     pub switch: Option<RecordControl>,
+    /// The order that a header of its list gives.
+    pub column: Option<ListView>,
     /// What was tried on a screen in search of something, and led nowhere.
     pub dead_ends: HashSet<(Sought, Lead, ScreenId)>,
 }
@@ -98,7 +102,9 @@ impl Kind {
             survives_reload: true,
             has_search: true,
             has_edit_form: true,
+            shares_form: false,
             switch: None,
+            column: None,
             dead_ends: HashSet::new(),
         }
     }

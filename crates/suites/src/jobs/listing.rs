@@ -2,10 +2,12 @@
 
 use itertools::Itertools;
 use statewalk_engine::{MoveIntent, intent_of_press};
-use statewalk_model::words::Labels;
+use statewalk_model::words::{DELETE, Labels, Meanings};
 use statewalk_model::{Effect, Event, ObservedScreen};
 use statewalk_ui::text::{mask, one_line, tells_time};
-use statewalk_ui::{Action, Expectation, Gesture, Handle, Locator, Pattern, Role, ValueClass, number_in};
+use statewalk_ui::{
+    Action, Expectation, Gesture, Handle, Locator, Pattern, Role, Snapshot, ValueClass, Widget, number_in,
+};
 
 use super::catalogue::TestJob;
 use super::draft::{JobDraft, JobResult, ensure, need};
@@ -15,6 +17,19 @@ use super::ways::ListView;
 const MOST_PRESSES: usize = 3;
 const MOST_COUNTS: usize = 2;
 const ODD_SEARCH: &str = "O'B \"A\"";
+
+statewalk_engine::wording!(SORTING = r"\b(toggle sorting|sort(ed|ing)?( by)?|(a|de)scending)\b");
+
+/// The first header that can be pressed, and that names its column.
+fn sorting_header(snapshot: &Snapshot) -> Option<Handle> {
+    let names_column = |header: &Widget| {
+        header.heads_column
+            && matches!(header.role, Role::Link | Role::Button | Role::Element)
+            && SORTING.replace_all(&header.name, "").contains(char::is_alphabetic)
+            && !Meanings::of(&header.name).contains(DELETE)
+    };
+    snapshot.usable().find(|(_, widget)| names_column(widget)).map(|(handle, _)| handle)
+}
 
 /// A button or a switch of a record's row or page.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -66,7 +81,10 @@ fn counts(list: &ObservedScreen) -> Vec<(Locator, i64)> {
 
 impl JobDraft<'_, '_, '_> {
     pub fn views_of(&self, kind: usize) -> Vec<ListView> {
-        self.kind(kind).lists.first().map(|&list| self.known.ways.views_of(list)).unwrap_or_default()
+        let kind = self.kind(kind);
+        let taken = kind.lists.first().map(|&list| self.known.ways.views_of(list)).unwrap_or_default();
+        let others = taken.into_iter().filter(|view| !view.reorders || kind.column.is_none());
+        kind.column.iter().cloned().chain(others).collect()
     }
 
     /// The screen must be the list, with the record's row in it.
@@ -75,6 +93,9 @@ impl JobDraft<'_, '_, '_> {
             self.proposed.extend([TestJob::Search, TestJob::SearchOddText]);
         }
         self.proposed.extend(self.row_box(record).map(|_| TestJob::DeleteTicked));
+        let snapshot = &self.now().snapshot;
+        let column = sorting_header(snapshot).map(|header| SORTING.replace_all(&snapshot[header].name, ""));
+        self.kind_mut(record.kind).column = column.map(|label| ListView::of_column(label.trim()));
         self.proposed.extend(self.views_of(record.kind).into_iter().map(TestJob::Arrange));
         self.propose_presses(record);
     }
@@ -97,7 +118,7 @@ impl JobDraft<'_, '_, '_> {
                 MoveIntent::Remove | MoveIntent::Edit | MoveIntent::Make
             );
             let is_switch = widget.checked.is_some()
-                && (is_in_row || widget.role == Role::Button)
+                && (is_in_row || (widget.role == Role::Button && !widget.name.is_empty()))
                 && self.row_box(record) != Some(control);
             let is_action = widget.role == Role::Button
                 && !widget.name.is_empty()
@@ -138,8 +159,12 @@ impl JobDraft<'_, '_, '_> {
     /// A search since the step `unsearched` is left out if the view ends it.
     fn take_view(&mut self, view: &ListView, unsearched: usize) -> JobResult {
         let searched = self.step_count();
-        let is_taken = self.use_menu_step(&view.by, |draft, planned| Some(draft.steps.action(planned)?.1))?;
-        ensure(is_taken, "the list lacks the control")?;
+        if let Some(by) = &view.by {
+            let is_taken = self.use_menu_step(by, |draft, planned| Some(draft.steps.action(planned)?.1))?;
+            ensure(is_taken, "the list lacks the control")?;
+        } else {
+            self.click(need(sorting_header(&self.now().snapshot), "no header sorts the list")?)?;
+        }
         let snapshot = &self.now().snapshot;
         if search_field(snapshot).is_some_and(|field| snapshot[field].value.is_empty())
             && searched > unsearched
@@ -236,13 +261,17 @@ impl JobDraft<'_, '_, '_> {
         }
         let listings = pair.iter().filter_map(|record| self.listing_of(record)).collect_vec();
         self.take_view(view, self.step_count())?;
-        let mut has_filtered = false;
-        for (record, listing) in pair.iter().zip(listings) {
-            if self.expect_texts_of(record, 1) == 0 {
-                has_filtered |= self.expect(Expectation::Gone(listing));
-            }
+        let expect_rows = |draft: &mut Self| {
+            let lacking = pair.iter().zip(&listings).filter(|(record, listing)| {
+                draft.expect_texts_of(record, 1) == 0 && draft.expect(Expectation::Gone((*listing).clone()))
+            });
+            ensure(lacking.count() > 0, "the filter keeps both records")
+        };
+        expect_rows(self)?;
+        if view.removal().is_some() && self.reload(pair[0].kind)? {
+            expect_rows(self)?;
         }
-        ensure(has_filtered, "the filter keeps both records")
+        Ok(())
     }
 
     /// Two records are there first, so that no count has the wording for one or for none.
@@ -257,8 +286,11 @@ impl JobDraft<'_, '_, '_> {
         let grown = |draft: &Self| {
             let has_grown =
                 |(of, number): &&(Locator, i64)| number_in(of, &draft.now().snapshot) == Some(number + 1);
-            Some(at_start.iter().filter(has_grown).take(MOST_COUNTS).cloned().collect_vec())
-                .filter(|all| !all.is_empty())
+            // "0 of 100 selected" counts only one page.
+            let numbers =
+                |(of, _): &&(Locator, i64)| of.name.as_ref().map(|name| name.text().matches('*').count());
+            let plainest = at_start.iter().filter(has_grown).min_set_by_key(numbers);
+            Some(plainest.into_iter().take(MOST_COUNTS).cloned().collect_vec()).filter(|all| !all.is_empty())
         };
         let counts = need(self.wait_for(grown)?, "no count follows the list")?;
         for (of, _) in &counts {

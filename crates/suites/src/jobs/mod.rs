@@ -81,6 +81,12 @@ impl<'j> JobQueue<'j> {
         self.queue.is_empty()
     }
 
+    /// The screens that list the kinds of which a record can be made.
+    pub fn lists(&self) -> HashSet<ScreenId> {
+        let made = self.known.kinds.iter().filter(|kind| !kind.recipes.is_empty());
+        made.flat_map(|kind| &kind.lists).copied().collect()
+    }
+
     /// The names that the tests of the remaining jobs would have.
     pub fn left(&self) -> Vec<String> {
         self.queue.iter().map(|each| each.job.name(&self.known.kinds[each.kind])).collect()

@@ -310,11 +310,21 @@ impl JobDraft<'_, '_, '_> {
                     && target.is_some_and(|it| !draft.words().has_own(&now.snapshot[it].value))
             };
             if !is_blank(draft) {
-                if draft.known.ways.is_at(&draft.now(), form) && recipe.opening.is_none() {
+                let may_hold_record = draft.known.ways.is_at(&draft.now(), form)
+                    || (draft.kind(record.kind).shares_form && !draft.entered.is_empty());
+                if may_hold_record && recipe.opening.is_none() {
                     draft.open_list(record.kind)?;
                 }
                 draft.go_to(form)?;
                 recipe.opening.iter().try_for_each(|opening| draft.follow(opening))?;
+            }
+            let now = draft.now();
+            let field = first.resolve(&now.snapshot).and_then(|action| action.target);
+            let holds_record = field.is_some_and(|it| {
+                now.snapshot[it].role == Role::Textbox && draft.words().has_own(&now.snapshot[it].value)
+            });
+            if holds_record && !std::mem::replace(&mut draft.kind_mut(record.kind).shares_form, true) {
+                return Err(JobError::Learned("the form holds a record"));
             }
             Ok(())
         })?;

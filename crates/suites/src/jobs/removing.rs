@@ -61,13 +61,15 @@ impl JobDraft<'_, '_, '_> {
         let field = now.snapshot.top().find(takes_name).filter(|_| now.snapshot.modal().is_some());
         let Some(((field, _), answer)) = field.zip(self.answer()) else { return self.confirm() };
         let answering = Action::on(step_locator(&now, answer, self.words()), Gesture::Click);
-        let stored = now
-            .snapshot
-            .widgets()
-            .iter()
-            .filter(|widget| widget.role == Role::Textbox)
-            .map(|field| &field.value);
-        let name = stored.chain(&self.entered).find(|text| text.contains(&record.key)).cloned();
+        let said =
+            || now.snapshot.top().map(|(_, widget)| &widget.name).filter(|text| text.contains(&record.key));
+        let typed = self.entered.iter().map(String::as_str).filter(|typed| typed.contains(&record.key));
+        let as_typed = typed.clone().find(|typed| said().any(|text| text.contains(typed)));
+        let mut as_said = said()
+            .flat_map(|text| text.split([' ', '"', '“', '”']))
+            .filter(|word| word.contains(&record.key));
+        let name =
+            as_typed.or(as_said.next_back()).or(typed.min_by_key(|typed| typed.len())).map(str::to_owned);
         self.type_text(field, &need(name, "the record has no name")?)?;
         self.follow(&answering).map(|()| true)
     }
@@ -125,6 +127,7 @@ impl JobDraft<'_, '_, '_> {
         let record = self.make(kind)?;
         self.press_removal(&record)?;
         let question = self.now();
+        self.expect_texts_of(&record, 2);
         let backs_out = |(_, widget): &(Handle, &Widget)| {
             widget.is_usable() && widget.is_control() && Meanings::of(&widget.name).contains(BACK_OUT)
         };

@@ -23,7 +23,10 @@ const ON_DATA: usize = 100;
 const ON_RECORD: usize = 1000;
 /// A menu was opened at most this many steps before its item was used.
 const MOST_STEPS_BACK: usize = 6;
-const MOST_VIEWS: usize = 2;
+const MOST_ORDERS: usize = 2;
+const MOST_FILTERS: usize = 3;
+
+statewalk_engine::wording!(REMOVES = r"^(clear|delete|remove|archive)\b");
 
 /// A control to use, and the one that brings it into sight if it is in a menu.
 #[derive(Clone)]
@@ -45,11 +48,23 @@ pub struct ScreenLink {
 /// Another order or a filter of a list.
 #[derive(Clone)]
 pub struct ListView {
-    pub by: MenuStep,
+    /// Without one, it is the header of the list's first column that sorts.
+    pub by: Option<MenuStep>,
     pub reorders: bool,
     label: String,
     /// Whether the label is that of a column, and does not say what the control does.
     is_column: bool,
+}
+
+impl ListView {
+    pub fn of_column(label: &str) -> Self {
+        Self { by: None, reorders: true, label: one_line(label, 40), is_column: true }
+    }
+
+    /// The label of a control that takes rows away for good, as "Clear completed" does.
+    pub fn removal(&self) -> Option<&str> {
+        (!self.reorders && REMOVES.is_match(&self.label)).then_some(&self.label)
+    }
 }
 
 impl fmt::Display for ListView {
@@ -152,7 +167,7 @@ impl Ways {
         let is_column = reorders && !label.contains(' ');
         if label.chars().count() > 1 && !turns_page(name) {
             self.views.entry(list).or_default().entry(label.clone()).or_insert(ListView {
-                by,
+                by: Some(by),
                 reorders,
                 label,
                 is_column,
@@ -270,7 +285,7 @@ impl Ways {
     pub fn views_of(&self, list: ScreenId) -> Vec<ListView> {
         let all = self.views.get(&list).into_iter().flat_map(IndexMap::values);
         let (orders, filters): (Vec<_>, Vec<_>) = all.cloned().partition(|view| view.reorders);
-        orders.into_iter().take(MOST_VIEWS).chain(filters.into_iter().take(MOST_VIEWS)).collect()
+        orders.into_iter().take(MOST_ORDERS).chain(filters.into_iter().take(MOST_FILTERS)).collect()
     }
 
     pub fn has_saved_form(&self, screen: ScreenId) -> bool {
