@@ -49,22 +49,24 @@ class AppSuite:
     app: str
     start: str
     login: str
+    # The folder under target/suites that holds those of its check.
+    check: str = "fresh"
     flaky: list[dict] = field(default_factory=list)
 
     @property
     def file(self) -> Path:
-        return KEPT / self.app / "suite.json"
+        return KEPT / self.check / self.app / "suite.json"
 
     @property
     def project(self) -> Path:
-        return KEPT / self.app / "playwright"
+        return KEPT / self.check / self.app / "playwright"
 
     def make(self, seconds: int, seed: int) -> float:
         """Explores the app, and generates the suite. Returns how long generating took.
 
         That meets all that exploring has left on the server, unless exploring has broken the app for good.
         """
-        run = emptied(self.app) / "run"
+        run = emptied(f"{self.check}/{self.app}") / "run"
 
         def generate(origin: str) -> float:
             began = time.monotonic()
@@ -186,7 +188,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("apps", nargs="*", default=["gitea", "django-admin", "react-admin"])
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--time", type=int, default=240, help="the seconds that generating may take")
+    parser.add_argument("--time", type=int, default=150, help="the seconds that generating may take")
     parser.add_argument("--runs", type=int, default=10)
     parser.add_argument("--only", nargs="+", metavar="CASE", help="these cases alone, on the suite that is kept")
     args = parser.parse_args()

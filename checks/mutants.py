@@ -80,7 +80,7 @@ def main() -> int:
     parser.add_argument("--time", type=int, default=600, help="the seconds that generating may take")
     parser.add_argument("--kept", action="store_true", help="use the suite that is kept under target/suites")
     args = parser.parse_args()
-    return score((app[0], partial(app_case, AppSuite(*app), args)) for app in listed(args.apps))
+    return score((app[0], partial(app_case, AppSuite(*app, "mutants"), args)) for app in listed(args.apps))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,10 @@ const link = (page, name) => page.getByRole("link", { name }).first();
 const seen = (page, words) => page.getByText(words).locator("visible=true").first().waitFor();
 
 async function overview(page) {
-  await page.getByRole("heading", { name: "1 finding" }).waitFor();
+  await page.getByRole("heading", { name: "1 finding, and 3 checks failed" }).waitFor();
+  assert.match(await page.locator(".first a").getAttribute("href"), /^#finding-/);
+  await link(page, 'On "Cellar", no control leads to another screen.').waitFor();
+  assert.equal(await page.locator(".curves figcaption").first().innerText().then((caption) => caption.match(/\d+/)[0]), "5");
   assert.equal(await page.getByRole("img", { name: /over time/ }).count(), 3);
   for (const [title, control] of [["Avoided", "Wipe"], ["Out of scope", "Partner"], ["Never enabled", "Someday"]]) {
     const fold = page.locator("#overview details", { has: page.getByText(title, { exact: true }) });
@@ -20,7 +23,7 @@ async function overview(page) {
 }
 
 async function finding(page) {
-  await page.locator("a.row").focus();
+  await page.locator("a.row").first().focus();
   await page.keyboard.press("Enter");
   await page.getByRole("heading", { name: MARKUP }).waitFor();
   await page.goBack();
@@ -35,7 +38,11 @@ async function finding(page) {
   await stills.getByRole("button").first().click();
   await page.getByRole("dialog").locator("img").waitFor();
   await audit(page);
+  await page.goBack();
+  await page.getByRole("dialog").waitFor({ state: "hidden" });
+  await stills.getByRole("button").first().click();
   await page.keyboard.press("Escape");
+  await page.waitForFunction(() => globalThis.history.state === null);
   assert.match(await copied(page, "replay command"), /^statewalk replay run \w{8}$/);
   assert.match(await copied(page, "Playwright test"), /getByRole\("button", \{ name: "Boom"/);
   assert.match(await copied(page, "bug report"), /^### exception: Error\\: &lt;\/script[^]*\n2\. Click the "Boom" button\n/);
@@ -68,6 +75,12 @@ async function map(page) {
   await page.keyboard.press("Enter");
   await page.keyboard.press("Enter");
   await panel.getByRole("heading", { name: "سلة" }).waitFor();
+  assert.equal(await page.locator(".chosen .match").innerText(), 'Has "Cellar door"');
+  const outline = (card) => page.locator(card).evaluate((element) => globalThis.getComputedStyle(element).outline);
+  assert.notEqual(await outline(".chosen .card"), await outline(".found:not(.chosen) .card"));
+  for (let press = 0; press < 4; press++) await page.keyboard.press("Tab");
+  assert.equal(await panel.locator(":focus").count(), 1);
+  await page.getByRole("searchbox").focus();
   await page.keyboard.press("Enter");
   await panel.getByRole("heading", { name: "Cellar", exact: true }).waitFor();
   assert.equal(await panel.locator(".steps li").last().innerText(), 'Click the "Cellar door" button');
@@ -106,11 +119,13 @@ async function views(page) {
 
 async function checks(page) {
   await link(page, "Checks").click();
+  await seen(page, "5 of 5");
   await page.locator("summary.share").first().click();
   await seen(page, "Some that are not covered");
   await audit(page);
   await page.locator(".checks li", { hasText: "No screen is a trap" }).getByRole("link").click();
   await page.locator("#panel").getByRole("heading", { name: /No screen is a trap/ }).waitFor();
+  await page.locator("#panel").getByText("no control leads to another screen").waitFor();
   assert.deepEqual([await page.locator('[data-order="3"] b').innerText(), await page.locator("path.lit").count()], ["Cellar", 2]);
   await audit(page);
 }
@@ -119,9 +134,18 @@ async function theme(page) {
   const paper = () => page.locator("body").evaluate((body) => globalThis.getComputedStyle(body).backgroundColor);
   const light = await paper();
   await page.getByRole("button", { name: "Dark" }).click();
+  await page.reload();
   assert.notEqual(await paper(), light);
 }
 
-await visit(process.argv[2], async (page) => {
-  for (const part of [overview, finding, map, views, checks, theme]) await part(page);
+async function addresses(page, url) {
+  await page.goto(`${url}#view-tree`);
+  await page.getByRole("img", { name: "Tree:" }).waitFor();
+  await page.goto(`${url}#finding-gone`);
+  await page.getByRole("alert").getByText("nothing at #finding-gone").waitFor();
+  await audit(page);
+}
+
+await visit(process.argv[2], async (page, url) => {
+  for (const part of [overview, finding, map, views, checks, addresses, theme]) await part(page, url);
 });

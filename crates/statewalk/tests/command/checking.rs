@@ -289,7 +289,9 @@ fn what_the_run_saw_after_a_reload_breaks_an_invariant() {
 fn a_file_that_only_back_leaves_is_no_trap_but_such_a_page_is() {
     for (last, status) in [("notes.json", 0), ("end.html", 1)] {
         let workspace = TestWorkspace::new();
-        let links = ["licences.txt", "logo.svg", last].map(|file| format!("<a href={file}>Open {file}</a> "));
+        workspace.write("app/archive.zip", b"PK\x03\x04\0\0");
+        let links = ["licences.txt", "logo.svg", "archive.zip", last]
+            .map(|file| format!("<a href={file}>Open {file}</a> "));
         workspace.write(
             "app/index.html",
             format!("<!doctype html><title>App</title><h1>Start</h1>{}", links.concat()),

@@ -3,6 +3,7 @@
 use statewalk_testkit::{App, Reply};
 
 use crate::program::TestWorkspace;
+use crate::report::in_browser;
 
 const AREAS: [&str; 4] = ["Birds", "Trees", "Stones", "Clouds"];
 
@@ -44,4 +45,35 @@ fn what_one_menu_offers_hangs_side_by_side_and_a_side_panel_makes_no_screens() {
         AREAS.len() + 1,
         "four cards, and a frame"
     );
+}
+
+/// "History" is on the pages of both kinds, and leads elsewhere from each.
+fn warehouse() -> App {
+    App::serve(|request| {
+        let parts: Vec<_> = request.address.split('/').filter(|part| !part.is_empty()).collect();
+        let main = match parts[..] {
+            [kind] => format!("<h1>All {kind}</h1><a href=/{kind}/1>First of the {kind}</a>"),
+            [kind, id] => format!(
+                "<h1>One of the {kind}</h1><a href=/{kind}/{id}/history>History</a>\
+                 <button onclick=label.showModal()>Print</button>\
+                 <dialog id=label aria-label='Label of {kind}'><h1>Label of {kind}</h1><button onclick=label.close()>Close</button></dialog>"
+            ),
+            [kind, ..] => format!("<h1>History of {kind}</h1>"),
+            [] => "<h1>Warehouse</h1>".to_owned(),
+        };
+        Reply::new(
+            200,
+            format!(
+                "<nav><a href=/>Home</a> <a href=/products>Products</a> <a href=/suppliers>Suppliers</a></nav>{main}"
+            ),
+        )
+    })
+}
+
+#[test]
+fn the_path_to_each_screen_ends_on_that_screen() {
+    let (workspace, app) = (TestWorkspace::new(), warehouse());
+    let run = workspace.explored(&app.url(), "60", &[], 0);
+    assert_eq!(run["screens"], 9, "{run:#}");
+    assert_eq!(in_browser(&workspace, "paths.mjs", "run/report.html", &[&app.url()]), "0 1 1 2 2 3 3 3 3");
 }

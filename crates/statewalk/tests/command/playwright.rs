@@ -50,17 +50,26 @@ pub fn export(workspace: &TestWorkspace, flags: &[&str]) -> u64 {
     said.json(0)["tests"].as_u64().unwrap()
 }
 
+pub fn exported_code(workspace: &TestWorkspace) -> String {
+    workspace
+        .files("e2e")
+        .iter()
+        .filter(|file| file.ends_with(".js"))
+        .map(|file| workspace.read(file))
+        .collect()
+}
+
 #[track_caller]
 pub fn assert_outcome(workspace: &TestWorkspace, base_url: Option<String>, wanted: [u64; 2]) {
     let (outcome, report) = playwright(workspace, base_url);
-    assert_eq!(outcome, wanted, "{report}\n{}", workspace.read("e2e/statewalk.spec.js"));
+    assert_eq!(outcome, wanted, "{report}\n{}", exported_code(workspace));
 }
 
 #[test]
 fn an_exported_suite_passes_and_fails_where_the_suite_does() {
     let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     assert_eq!(export(&workspace, &[&page("club.suite.json")]), 3);
-    let spec = workspace.read("e2e/statewalk.spec.js");
+    let spec = exported_code(&workspace);
     assert!(spec.contains("getByRole(\"button\", { name: \"Options\"") && !spec.contains("waitForTimeout"));
     assert_outcome(&workspace, None, [3, 0]);
     assert_outcome(&workspace, Some(site.url("club.html?cancel-saves")), [2, 1]);
@@ -134,7 +143,7 @@ fn a_second_choice_in_a_list_of_several_keeps_the_first() {
         json!({ "format": 1, "target": { "files": "days.html" }, "tests": [test] }).to_string(),
     );
     export(&workspace, &["s.json"]);
-    assert!(workspace.read("e2e/statewalk.spec.js").contains("One and Two"));
+    assert!(exported_code(&workspace).contains("One and Two"));
     assert_outcome(&workspace, None, [1, 0]);
 }
 
@@ -159,7 +168,7 @@ fn dialogs_popups_frames_and_odd_names_are_exported() {
     let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.explore(&site.url("counter.html"), "run", "1");
     let tests = export(&workspace, &["run"]);
-    let spec = workspace.read("e2e/statewalk.spec.js");
+    let spec = exported_code(&workspace);
     for part in ["Lend it", "For whom", "waitForEvent(\"popup\")", "Rung", "${odd}", "selectOption"] {
         assert!(spec.contains(part), "{part}: {spec}");
     }
@@ -226,7 +235,7 @@ fn hooks_reset_and_sign_in_with_no_secret_in_the_file() {
     workspace.write("statewalk.toml", fs::read(page("gate.toml")).unwrap());
     workspace.run(&["explore", &site.url("gate.html"), "--steps", "5", "--reset", "echo done >> resets.txt"]);
     let tests = export(&workspace, &[]);
-    let spec = workspace.read("e2e/statewalk.spec.js");
+    let spec = exported_code(&workspace);
     assert!(spec.contains("Inside") && !spec.contains(PASSWORD), "{spec}");
     assert_outcome(&workspace, None, [tests, 0]);
     assert_eq!(workspace.read("e2e/resets.txt"), "done\n".repeat(tests as usize));

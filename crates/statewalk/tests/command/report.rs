@@ -10,7 +10,7 @@ use crate::program::{PAGES, ProgramOutput, TestWorkspace, page};
 
 /// Runs a script of `tests/browser`, and returns what it printed.
 #[track_caller]
-fn in_browser(workspace: &TestWorkspace, script: &str, report: &str, arguments: &[&str]) -> String {
+pub fn in_browser(workspace: &TestWorkspace, script: &str, report: &str, arguments: &[&str]) -> String {
     let script = format!("{}/tests/browser/{script}", env!("CARGO_MANIFEST_DIR"));
     let mut node = Command::new("node");
     let said = ProgramOutput::from(
@@ -49,12 +49,21 @@ fn every_part_of_a_runs_report_works_and_statewalk_finds_nothing_in_it() {
     explore_bazaar(&workspace, &page("bazaar.html"), "run");
     in_browser(&workspace, "run.mjs", "run/report.html", &[]);
     assert!(
-        workspace.read("ci/run.md").starts_with("## statewalk: 1 finding\n")
+        workspace.read("ci/run.md").starts_with("## statewalk: 1 finding, and 3 checks failed\n")
             && workspace.read("ci/run.md") == workspace.read("run/summary.md")
     );
 
     let own = workspace.run(&["explore", "run/report.html", "--steps", "120", "--json"]).json(0);
     assert!(own["screens"].as_u64() > Some(8), "{own}");
+}
+
+#[test]
+fn a_run_that_was_cut_short_says_so_in_its_verdict() {
+    let workspace = TestWorkspace::new();
+    let said = workspace.run(&["explore", &page("broken.html"), "--fail-fast", "--out", "run"]);
+    for text in [said.out, workspace.read("run/report.html"), workspace.read("run/summary.md")] {
+        assert!(text.contains("1 finding; the run was cut short"), "{text}");
+    }
 }
 
 #[test]

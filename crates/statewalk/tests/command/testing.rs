@@ -94,7 +94,7 @@ fn a_damaged_suite_is_refused_with_the_cause() {
     for (old, new, cause) in [
         ("\"expect\"", "\"expects\"", "tests[0].expects"),
         ("\"shows\"", "\"sows\"", "line"),
-        ("\"format\": 1", "\"format\": 2", "update statewalk"),
+        ("\"format\": 1", "\"format\": 3", "update statewalk"),
         ("\"name\": \"Print\",", "\"name\": \"Cancel keeps the options\",", "two tests"),
         (&text[text.len() / 2..], "", "line"),
     ] {

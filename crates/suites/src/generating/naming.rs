@@ -130,7 +130,12 @@ impl TestNames<'_, '_, '_> {
     fn place(&self, steps: usize) -> String {
         let screen = self.draft.screen_after(steps);
         let noun = if screen.snapshot.modal().is_some() { "dialog" } else { "screen" };
-        self.screen_name(&screen).map_or(format!("a {noun}"), |name| format!("the \"{name}\" {noun}"))
+        // The pages of several things are one screen, which has the name of the first.
+        let is_of_data =
+            noun == "screen" && !self.draft.words.keeps_data && own_words(screen.name()).next().is_none();
+        let name = wording(screen.name()).filter(|_| is_of_data).map(|name| capitalised(&name));
+        name.or_else(|| self.screen_name(&screen))
+            .map_or(format!("a {noun}"), |name| format!("the \"{name}\" {noun}"))
     }
 
     /// The indices of the edits right before the step with this index, the last first.

@@ -12,7 +12,7 @@ use statewalk_ui::{Expectation, Gesture, Locator, NthMatch, Role, Test};
 
 use super::naming::{NAVIGATION, TestNames};
 use super::{CandidateTest, TestDraft};
-use crate::expectations::{FirstSights, place};
+use crate::expectations::{FirstSights, place, turns_page};
 use crate::goals::{AttemptStep, GoalAttempt, PlannedPath};
 use crate::jobs::JobQueue;
 use crate::{ExpectationBuilder, PlannedStep, step_locator};
@@ -105,13 +105,23 @@ impl<'t> SingleTests<'t> {
             return steps[acting - 1].changes_screen()
                 && steps.iter().all(|each| each.changes_screen() || opens_menu(each));
         }
-        // The jobs fill the lists, and sort and filter them.
-        let fills_list = draft.episode.transitions().take(acting).any(|(from, logged)| {
-            self.lists.contains(&from.screen) && logged.has(Effect::AddsRows) && !logged.changes_screen()
-        });
-        let presses =
-            last.gesture == Gesture::Click && last.target.as_ref().is_some_and(|it| it.role != Role::Link);
-        !fills_list || (presses && acting <= MOST_STEPS_ON_LIST)
+        let (from, logged) = (draft.episode.summary(acting - 1), &steps[acting - 1]);
+        if !self.lists.contains(&from.screen) {
+            return true;
+        }
+        // The jobs search, sort and filter a list, which leaves its pages, its links, and what acts on all its records.
+        let Some(pressed) =
+            last.target.as_ref().filter(|it| last.gesture == Gesture::Click && it.role != Role::Combobox)
+        else {
+            return false;
+        };
+        let has_made = !draft.words.own.is_empty();
+        let is_action = has_made && pressed.role != Role::Link && acting <= MOST_STEPS_ON_LIST;
+        is_action
+            || logged.has(Effect::Writes)
+            || (!has_made
+                && (logged.changes_screen()
+                    || pressed.name.as_ref().is_some_and(|name| turns_page(name.text()))))
     }
 
     /// Adds the draft's test, if it checks something and can be told from the others by its name.

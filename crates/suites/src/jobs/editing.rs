@@ -59,11 +59,8 @@ impl JobDraft<'_, '_, '_> {
         {
             self.proposed.push(TestJob::Clear);
         }
-        self.proposed.extend(labelled(&first.snapshot, Labels::CANCEL).map(|_| TestJob::CancelEdit));
+        self.propose_abandoning(form);
         self.proposed.extend(history_link(&first.snapshot).map(|_| TestJob::History));
-        if first.snapshot.modal().is_some() || form.sending.gesture != Gesture::Click {
-            self.proposed.push(TestJob::EscapeEdit);
-        }
         let tabs = first
             .snapshot
             .subtree(form.scope)
@@ -77,6 +74,14 @@ impl JobDraft<'_, '_, '_> {
             self.propose_edits(record, &fields, Some(&tab));
         }
         Ok(())
+    }
+
+    fn propose_abandoning(&mut self, form: &OpenForm) {
+        let snapshot = &self.now().snapshot;
+        self.proposed.extend(labelled(snapshot, Labels::CANCEL).map(|_| TestJob::CancelEdit));
+        if snapshot.modal().is_some() || form.sending.gesture != Gesture::Click {
+            self.proposed.push(TestJob::EscapeEdit);
+        }
     }
 
     /// The fields that the screen now shows of a form that was open before.
@@ -119,6 +124,7 @@ impl JobDraft<'_, '_, '_> {
         let record = self.subject(kind)?;
         let form = self.open_form(&record)?;
         self.propose_edits(&record, &editable_fields(&self.now().snapshot, form.scope), None);
+        self.propose_abandoning(&form);
         self.cut(0..self.step_count());
         Ok(())
     }
@@ -189,6 +195,7 @@ impl JobDraft<'_, '_, '_> {
         for _ in 0..2 {
             let old = FieldValue::of(&self.now().snapshot[shown]);
             self.click(shown)?;
+            self.expect_enabling();
             (form, shown) = self.save_and_read(&record, &form, field, &old)?;
         }
         Ok(())
@@ -216,31 +223,31 @@ impl JobDraft<'_, '_, '_> {
         ensure(locators.into_iter().all(is_empty), "a field is not cleared")
     }
 
-    /// Changes the record's name, and leaves its form by Escape or else by Cancel.
+    /// Changes the record's name or the first setting, and leaves the form by Escape or else by Cancel.
     pub fn abandon_edit(&mut self, kind: usize, by_escape: bool) -> JobResult {
-        let record = self.make(kind)?;
-        let form = self.open_form(&record)?;
-        let (old, name) = (
-            self.now().snapshot[form.name].value.clone(),
-            step_locator(&self.now(), form.name, self.words()),
-        );
+        let is_settings = self.kind(kind).is_settings;
+        let record = if is_settings { self.new_record(kind)? } else { self.make(kind)? };
+        let (form, opened) = (self.open_form(&record)?, self.now());
+        let (old, name) = (&opened.snapshot[form.name], step_locator(&opened, form.name, self.words()));
         let changed = self.new_word();
-        self.type_text(form.name, &old.replace(&record.key, &changed))?;
+        if is_settings {
+            self.change(form.name, &changed)?;
+        } else {
+            self.type_text(form.name, &old.value.replace(&record.key, &changed))?;
+        }
         if by_escape {
             self.follow(&Action::on(name, self.now().snapshot.way_out()))?;
         } else {
             self.click(need(labelled(&self.now().snapshot, Labels::CANCEL), "the form has no Cancel")?)?;
         }
-        ensure(
-            self.form_of(&record).is_none() && self.expect(Expectation::Nowhere(changed)),
-            "the change still shows",
-        )?;
-        self.expect_texts_of(&record, 1);
+        if !is_settings {
+            let is_gone = self.form_of(&record).is_none() && self.expect(Expectation::Nowhere(changed));
+            ensure(is_gone, "the change still shows")?;
+            self.expect_texts_of(&record, 1);
+        }
         let form = self.reopen_form(&record)?;
-        ensure(
-            self.now().snapshot[form.name].value == old && self.expect_value(form.name),
-            "the change is kept",
-        )
+        let is_unchanged = FieldValue::of(&self.now().snapshot[form.name]) == FieldValue::of(old);
+        ensure(is_unchanged && self.expect_value(form.name), "the change is kept")
     }
 
     /// Makes a record and changes it, so that its history has two entries.

@@ -159,6 +159,22 @@ impl JobDraft<'_, '_, '_> {
         expectation.is_some_and(|expectation| self.expect(expectation))
     }
 
+    /// Expects the fields that the last step has enabled or disabled to be so.
+    pub fn expect_enabling(&mut self) {
+        let (before, now) = (self.before(), self.now());
+        let has_changed = |field: &Widget| {
+            let mut earlier = before.snapshot.widgets().iter();
+            earlier
+                .find(|old| (old.role, &old.name) == (field.role, &field.name))
+                .is_some_and(|old| old.disabled != field.disabled)
+        };
+        let changed = now.snapshot.top().filter(|(_, widget)| widget.role.is_field() && has_changed(widget));
+        for (field, widget) in changed.take(MOST_CHANGES) {
+            let is = if widget.disabled { WidgetFlag::Disabled } else { WidgetFlag::Enabled };
+            self.expect(Expectation::State { of: step_locator(&now, field, self.words()), is });
+        }
+    }
+
     /// Expects the values of those fields that hold something, what the test has entered first.
     pub fn expect_values(&mut self, fields: &[Handle]) {
         let now = self.now();

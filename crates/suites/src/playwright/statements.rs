@@ -152,6 +152,13 @@ pub fn assertion(literals: JsLiterals<'_>, page: &str, check: &super::LocatedExp
             let within = Selector { way: SelectorKind::PartOfText, visible: true, ..selector.clone() };
             (format!("{}.first()", literals.all(page, &within, locator)), "toBeVisible()")
         }
+        // A tab shows whether or not it is the chosen one.
+        Expectation::Screen(_)
+            if found?.1.role == Role::Tab
+                && let Some(chosen) = flag_matcher(WidgetFlag::Selected, &found?.0) =>
+        {
+            (one()?, &*chosen.clone())
+        }
         Expectation::Screen(_) | Expectation::Dialog(_) | Expectation::Shows(_) => (one()?, "toBeVisible()"),
         Expectation::Gone(_) | Expectation::Nowhere(_) => (all()?, "toHaveCount(0)"),
         Expectation::Count { is, .. } => (all()?, &*format!("toHaveCount({is})")),
@@ -172,7 +179,8 @@ pub fn assertion(literals: JsLiterals<'_>, page: &str, check: &super::LocatedExp
         Expectation::Value { is, .. } => (one()?, &*format!("toHaveValue({})", literals.whole(is))),
         Expectation::Number { .. } => return None,
         Expectation::Order(names)
-            if let Some(row) = found.and_then(|(selector, _)| selector.row.as_ref()) =>
+            if let Some(row @ SelectorKind::Role(_)) =
+                found.and_then(|(selector, _)| selector.row.as_ref()) =>
         {
             let names = names.iter().map(|name| literals.text(name)).join(", ");
             (format!("{page}.{}", literals.way(row, None)), &*format!("toContainText([{names}])"))

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use statewalk_engine::{FoundStep, Result, Session};
 use statewalk_ui::{
-    Expectation, Finding, Handle, Locator, Pattern, Role, Selector, SelectorKind, Snapshot, Test, TestStep,
-    TranscribedStep, Widget, WindowKind, heading,
+    Expectation, Finding, Gesture, Handle, Locator, Pattern, Role, Selector, SelectorKind, Snapshot, Test,
+    TestStep, TranscribedStep, Widget, WindowKind, heading,
 };
 
 use crate::playwright::{LocatedExpectation, LocatedWidget, PlaywrightStep, PlaywrightTest};
@@ -129,6 +129,12 @@ impl Transcriber<'_, '_> {
         let (Some(observed), Some(locator), true) = (observed, &taken.step.target, was_free) else {
             return Ok(false);
         };
+        // A list of choices that the press has opened was not in its way.
+        if observed.snapshot.usable().any(|(_, widget)| matches!(widget.role, Role::Option | Role::MenuItem))
+            && taken.step.gesture != Gesture::Hover
+        {
+            return Ok(false);
+        }
         let Some(handle) = locator.find(&observed.snapshot) else {
             let is_named =
                 |widget: &Widget| locator.name.as_ref().is_some_and(|name| name.matches(&widget.name));
