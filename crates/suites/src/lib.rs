@@ -1,6 +1,7 @@
 //! Makes, runs, updates and exports suites of regression tests.
 //!
-//! The `goals` of a suite only propose steps. `generating` takes them on the app and writes them down as they turned
+//! The default suite begins with the tests of the `jobs` that a person does with records. For all else, the `goals` of
+//! a suite only propose steps. `generating` takes them on the app and writes them down as they turned
 //! out, with `expectations` from the screens before and after. So a wrong model costs steps, and never makes a wrong test.
 
 mod expectations;

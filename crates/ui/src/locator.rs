@@ -177,6 +177,12 @@ pub fn row_texts(snapshot: &Snapshot, handle: Handle) -> impl Iterator<Item = &s
     others.map(|(_, widget)| widget.name.as_str())
 }
 
+/// Whether a hint has only classes such as `me-2`, which set a margin and tell a reader nothing.
+fn only_spaces(hint: &Pattern) -> bool {
+    let mut parts = hint.text().split(|c: char| !c.is_alphabetic());
+    hint.text().contains("-*") && parts.all(|part| part.len() <= 2)
+}
+
 impl fmt::Display for Locator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = |pattern: &Pattern| one_line(pattern.text(), 60);
@@ -184,6 +190,7 @@ impl fmt::Display for Locator {
         match (self.name.as_ref().filter(|name| !name.text().is_empty()), &self.hint) {
             (Some(name @ Pattern::Contains { .. }), _) => write!(f, "the {noun} with \"{}\"", shown(name))?,
             (Some(name), _) => write!(f, "the \"{}\" {noun}", shown(name))?,
+            (None, Some(hint)) if only_spaces(hint) => write!(f, "the unnamed {noun}")?,
             (None, Some(hint)) => write!(f, "the {noun} [{}]", shown(hint))?,
             (None, None) => write!(f, "the {noun}")?,
         }
@@ -223,6 +230,13 @@ mod tests {
         let locator = Locator::of(&table(&["Tea", "Milk"]), Handle(6));
         assert_eq!(locator.to_string(), r#"the "Remove" button beside "Milk""#);
         assert_eq!(locator.find(&table(&["Milk", "Jam", "Tea"])), Some(Handle(3)));
+    }
+
+    #[test]
+    fn a_class_that_only_sets_a_margin_is_not_told() {
+        let told =
+            |hint| Locator { hint: Some(Pattern::like(hint)), ..Locator::new(Role::Link, None) }.to_string();
+        assert_eq!(["me-2.p-1", "avatar.me-2"].map(told), ["the unnamed link", "the link [avatar.me-*]"]);
     }
 
     #[test]

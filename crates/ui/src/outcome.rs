@@ -78,10 +78,25 @@ impl FailedStep {
         self.path.last().map_or("as the app opens".to_owned(), |step| format!("step {number}: {step}"))
     }
 
+    /// The first mismatch, which can be read without the steps.
+    pub fn difference(&self) -> Mismatch {
+        let first = self.mismatches[0].clone();
+        match self
+            .path
+            .last()
+            .filter(|_| first.expected == Mismatch::STEP)
+            .and_then(|step| step.target.as_ref())
+        {
+            Some(control) => Mismatch { expected: format!("{control} can be used"), ..first },
+            None => first,
+        }
+    }
+
     /// Each mismatch as two lines.
     pub fn lines(&self) -> impl Iterator<Item = String> {
-        self.mismatches.iter().flat_map(|Mismatch { expected, seen }| {
-            [format!("expected: {}", one_line(expected, 400)), format!("seen:     {}", one_line(seen, 400))]
+        let all = [self.difference()].into_iter().chain(self.mismatches[1..].iter().cloned());
+        all.flat_map(|Mismatch { expected, seen }| {
+            [format!("expected: {}", one_line(&expected, 400)), format!("seen:     {}", one_line(&seen, 400))]
         })
     }
 }

@@ -107,6 +107,8 @@ pub struct ElementInfo {
     /// Whether it takes its value from keys, and not from a picker.
     pub is_typed: bool,
     pub is_disabled: bool,
+    /// Whether it is a required field that is empty, so that the browser would not send its form.
+    pub is_missing: bool,
     /// Whether it takes up room itself.
     pub has_box: bool,
     /// Whether its value is just what the widget shows, with no white space folded and nothing cut off.

@@ -148,6 +148,23 @@ fn a_second_choice_in_a_list_of_several_keeps_the_first() {
 }
 
 #[test]
+fn a_hidden_copy_of_a_label_is_no_part_of_a_name_and_an_opened_list_needs_no_force() {
+    let (workspace, app) = (
+        TestWorkspace::new(),
+        App::of(
+            "<style>b::before { content: attr(title); display: block; height: 0; visibility: hidden }</style>\
+             <button onclick='list.hidden = false'><b title=Colour>Colour</b></button>\
+             <div id=list role=listbox hidden style='position: fixed; top: 0; background: white; padding: 40px'>\
+             <div role=option onclick='list.hidden = true'>Red</div></div>",
+        ),
+    );
+    workspace.write_suite(&app.url(), &[("button", "Colour"), ("option", "Red")]);
+    export(&workspace, &["suite.json"]);
+    assert!(!exported_code(&workspace).contains("force"));
+    assert_outcome(&workspace, None, [1, 0]);
+}
+
+#[test]
 fn a_control_that_its_own_tooltip_covers_is_still_reached() {
     let workspace = TestWorkspace::new();
     let step = |name: &str| {

@@ -111,6 +111,14 @@ impl JobDraft<'_, '_, '_> {
             .map(|(handle, _)| handle)
             .take(most)
             .collect_vec();
+        // A text of which only the key is sure adds nothing to one that is known whole.
+        let is_only_key =
+            |&handle: &Handle| self.pattern(&snapshot[handle].name) == Some(Pattern::containing(&record.key));
+        let own = if own.iter().all(is_only_key) {
+            own
+        } else {
+            own.into_iter().filter(|it| !is_only_key(it)).collect()
+        };
         let count = own.into_iter().filter(|&handle| self.expect_shown(handle)).count();
         // A choice or a number says nothing of whose it is, so it counts only in the record's row or on its page.
         let is_page = self.listed_names(record).is_empty() || self.is_titled(record);
@@ -182,7 +190,7 @@ impl JobDraft<'_, '_, '_> {
             self.entered.contains(&field.value) || self.words().key_in(&field.value.to_lowercase()).is_some()
         };
         let filled = fields.iter().copied().filter(|&field| match now.snapshot[field].checked {
-            Some(is_ticked) => is_ticked,
+            Some(is_ticked) => is_ticked && now.snapshot[field].role != Role::Radio,
             None => is_own(&now.snapshot[field]) && !now.snapshot[field].value.is_empty(),
         });
         for field in filled

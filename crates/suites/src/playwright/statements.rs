@@ -163,6 +163,9 @@ pub fn assertion(literals: JsLiterals<'_>, page: &str, check: &super::LocatedExp
         Expectation::Gone(_) | Expectation::Nowhere(_) => (all()?, "toHaveCount(0)"),
         Expectation::Count { is, .. } => (all()?, &*format!("toHaveCount({is})")),
         Expectation::State { is, .. } => (one()?, &*flag_matcher(*is, &found?.0)?),
+        Expectation::Value { .. } if found?.0.element.is_missing => {
+            (one()?, "toHaveJSProperty(\"validity.valueMissing\", true)")
+        }
         Expectation::Value { of, is } if of.role == Role::Select => {
             let chosen = format!("{}.getByRole(\"option\", {{ selected: true }})", one()?);
             match is.text() {

@@ -89,7 +89,14 @@ impl Transcriber<'_, '_> {
             let found = self.find(&expectation, snapshot)?;
             let needs_widget =
                 matches!(&expectation, Expectation::Screen(name) if !name.matches(snapshot.title()));
-            if found.is_some() || !needs_widget {
+            // The next step waits for its own control, which reads better than the classes of a dialog with no role.
+            let is_by_css = |(selector, _): &LocatedWidget| {
+                matches!(selector.way, SelectorKind::Css(_) | SelectorKind::CssWithText(_))
+            };
+            let is_needless = matches!(expectation, Expectation::Dialog(_))
+                && found.as_ref().is_some_and(is_by_css)
+                && steps < self.run.test.steps.len();
+            if (found.is_some() || !needs_widget) && !is_needless {
                 let is_sighting = matches!(expectation, Expectation::Shows(_) | Expectation::Screen(_));
                 let is_new =
                     || before.as_ref().is_some_and(|before| !is_foreshadowed(&expectation, &before.snapshot));

@@ -62,7 +62,7 @@ export function hasVisibleBox(element) {
 /** @type {(element: Element, pseudo: string) => string} */
 export function styledText(element, pseudo) {
   const style = native.style(element, pseudo);
-  const strings = style.display === "none" ? "" : (style.content.split('" / ').at(-1) ?? "");
+  const strings = style.display === "none" || style.visibility === "hidden" ? "" : (style.content.split('" / ').at(-1) ?? "");
   const text = /^"(.*)"$/s.exec(strings)?.[1].replace(/\\(.)/g, "$1") ?? "";
   return style.display === "inline" || !text ? text : ` ${text} `;
 }

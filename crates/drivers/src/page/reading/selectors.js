@@ -135,6 +135,7 @@ function aboutElement(part) {
     chosen: element instanceof HTMLSelectElement && element.multiple ? [...element.selectedOptions].map(optionName) : null,
     isTyped: !matchesSelector(element, "input:is([type*=date], [type=time], [type=month], [type=week], [type=color])"),
     isDisabled: matchesSelector(element, ":disabled"),
+    isMissing: isNative && /** @type {HTMLInputElement} */ (element).validity.valueMissing,
     hasBox: hasVisibleBox(element),
     hasPlainValue: isNative && /** @type {HTMLInputElement} */ (element).value === (part.widget.value ?? ""),
     attributes: STATE_ATTRIBUTES.filter((name) => safe(element).hasAttribute(name)).map((name) => [name, attributeOf(element, name)]),
@@ -157,21 +158,23 @@ export function selectorOf(index, patterns) {
   const isTwin = (/** @type {SnapshotPart} */ { widget }) => widget.role === part.widget.role && widget.name === part.widget.name;
   const twins = everyPart((row ?? dialog ?? latest.parts[0]).parts).filter(isTwin);
   const kinds = locatorKindsFor(part.element, patterns.name !== null);
-  const foundIn = (/** @type {string | null} */ area) => kinds.flatMap((way) => {
-    const all = matchesOf({ ...scope, area, way, visible: false }, patterns);
+  const foundIn = (/** @type {string | null} */ area, within = scope) => kinds.flatMap((way) => {
+    const all = matchesOf({ ...within, area, way, visible: false }, patterns);
     const visible = !way.by.startsWith("role") && !all.every(hasVisibleBox) && hasVisibleBox(part.element);
     const matches = visible ? all.filter(hasVisibleBox) : all;
     // The text of a button often stands in an element inside it.
     const nth = matches.findIndex((match) => match === part.element || (way.by.endsWith("text") && contains(part.element, match)));
     const isClean = matches.length <= Math.max(1, twins.length) && (patterns.name !== null || matches.length === 1 || way.by === "css");
-    return nth < 0 ? [] : [{ ...scope, area, way, visible, count: matches.length, nth, isClean, match: matches[nth] }];
+    return nth < 0 ? [] : [{ ...within, area, way, visible, count: matches.length, nth, isClean, match: matches[nth] }];
   });
   const found = foundIn(null);
   const plainest = found.find(({ isClean, way }) => isClean && (way.by !== "css" || patterns.name === null)) ?? found[0];
   const isPlain = (/** @type {typeof plainest} */ { count, way }) => count === 1 && !way.by.startsWith("css");
   // A landmark around it reads better than a place or a class does, and lasts longer.
   const inArea = () => areasAround(part.element).flatMap(foundIn).find(isPlain);
-  const best = plainest && !isPlain(plainest) && patterns.isOne ? (inArea() ?? plainest) : plainest;
+  // A dialog with no role is known only by its classes, so it is left out where the element can do without it.
+  const unscoped = scope.dialog?.by === "css" ? foundIn(null, { ...scope, dialog: null }).find(isPlain) : undefined;
+  const best = unscoped ?? (plainest && !isPlain(plainest) && patterns.isOne ? (inArea() ?? plainest) : plainest);
   if (!best) return null;
   const element = aboutElement(part);
   return { ...best, match: undefined, element: best.match === part.element ? element : { ...element, position: null } };
