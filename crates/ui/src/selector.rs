@@ -43,6 +43,9 @@ pub struct TranscribedStep {
     pub ticks: Option<bool>,
     /// Whether something then lay over its target, as a tooltip does that the pointer itself brings up.
     pub covers_target: bool,
+    /// Whether it enabled a control that was disabled.
+    #[serde(default)]
+    pub enables: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -107,6 +110,10 @@ pub struct ElementInfo {
     /// Whether it takes its value from keys, and not from a picker.
     pub is_typed: bool,
     pub is_disabled: bool,
+    /// Whether Playwright cannot fill it. A code editor may only draw its text, and take the keys elsewhere.
+    pub is_drawn: bool,
+    /// Whether its page loads scripts by script, which may come after the page's load event.
+    pub has_late_scripts: bool,
     /// Whether it is a required field that is empty, so that the browser would not send its form.
     pub is_missing: bool,
     /// Whether it takes up room itself.

@@ -365,6 +365,7 @@ impl<'a> Stepper<'a> {
             writes: false,
             ticks: None,
             covers_target: false,
+            enables: false,
         })
     }
 }

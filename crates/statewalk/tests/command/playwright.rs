@@ -148,6 +148,33 @@ fn a_second_choice_in_a_list_of_several_keeps_the_first() {
 }
 
 #[test]
+fn a_test_presses_keys_where_they_enable_a_button_once_the_pages_late_scripts_have_run() {
+    let app = App::serve(|request| match request.address.as_str() {
+        "/late.js" => {
+            std::thread::sleep(std::time::Duration::from_millis(700));
+            Reply::new(200, "field.onkeyup = () => (save.disabled = false)")
+                .with("Content-Type", "text/javascript")
+        }
+        "/form" => Reply::new(
+            200,
+            "<input id=field aria-label=Name><button id=save disabled>Save</button><script>import('/late.js')</script>",
+        ),
+        _ => Reply::new(200, "<a href=/form>New</a>"),
+    });
+    let on = |role: &str, name: &str| json!({ "role": role, "name": name });
+    let steps = json!([
+        { "do": { "gesture": "click", "target": on("link", "New") } },
+        { "do": { "gesture": "type", "text": "Ada", "target": on("textbox", "Name") } },
+        { "do": { "gesture": "click", "target": on("button", "Save") } },
+    ]);
+    let (workspace, tests) = (TestWorkspace::new(), json!([{ "name": "Saves", "steps": steps }]));
+    workspace
+        .write("s.json", json!({ "format": 2, "target": { "url": app.url() }, "tests": tests }).to_string());
+    export(&workspace, &["s.json"]);
+    assert_outcome(&workspace, None, [1, 0]);
+}
+
+#[test]
 fn a_hidden_copy_of_a_label_is_no_part_of_a_name_and_an_opened_list_needs_no_force() {
     let (workspace, app) = (
         TestWorkspace::new(),

@@ -146,6 +146,10 @@ impl<'t> SingleTests<'t> {
             if steps >= acting || steps == 0 || draft.met.iter().any(|&(met, _)| met == steps) {
                 let mut expected = draft.expected_after(steps, expectations);
                 expected.retain(|each| steps == 0 || !only_echoes(each, &draft, steps));
+                if self.lists.contains(&now.screen) && draft.words.own.is_empty() {
+                    // Which rows have gone is a matter of the app's own data.
+                    expected.retain(|each| !matches!(each, Expectation::Gone(_) | Expectation::Count { .. }));
+                }
                 return expected;
             }
             Vec::from_iter(

@@ -83,7 +83,7 @@ impl TestJob {
             Self::CreateBy(button) => format!("{button:?} creates {one}"),
             Self::History => format!("the history of {one} lists its changes"),
             Self::ReadSettings => format!("change {one}"),
-            Self::CreateWhole => format!("a new {noun} keeps all that was entered"),
+            Self::CreateWhole => format!("a saved {noun} still has all that was entered"),
             Self::CreateWithOddTexts => format!("{one} keeps quotes, accents and markup as typed"),
             Self::Require(label) => format!("{one} cannot be created without {label:?}"),
             Self::Refuse(label) => format!("{one} cannot be created with an invalid {label:?}"),

@@ -49,11 +49,12 @@ impl JobDraft<'_, '_, '_> {
         let record = self.new_record(kind)?;
         let recipe = self.open_blank_form(&record, &self.least_recipe(kind)?)?;
         let can_cancel = labelled(&self.now().snapshot, Labels::CANCEL).is_some();
-        let senders = other_senders(&self.now().snapshot, &recipe.sending);
+        let (senders, opened) = (other_senders(&self.now().snapshot, &recipe.sending), self.step_count());
         if !self.send_recipe(&record, &recipe)? {
             self.kind_mut(kind).recipes.remove(0);
             return Err(JobError::Learned("the app refuses the recipe"));
         }
+        self.name_making(kind, &recipe, opened);
         let (landing, (has_loaded, _)) = (self.now().screen, self.loaded_and_wrote());
         self.kind_mut(kind).pages.push(landing);
         self.kind_mut(kind).lists.sort_by_key(|&list| list != landing);
@@ -126,7 +127,7 @@ impl JobDraft<'_, '_, '_> {
     pub fn create_whole(&mut self, kind: usize) -> JobResult {
         let record = self.new_record(kind)?;
         let least = self.open_blank_form(&record, &self.least_recipe(kind)?)?;
-        let (blank, mut entries) = (self.now(), Vec::new());
+        let (blank, opened, mut entries) = (self.now(), self.step_count(), Vec::new());
         for entry in &least.entries {
             if entry.step.target.as_ref().is_some_and(|target| target.role == Role::Tab) {
                 self.fill_optional(&record, &least, &mut entries)?;
@@ -144,7 +145,9 @@ impl JobDraft<'_, '_, '_> {
         let has_wrong_value = entries.iter().filter(|entry| entry.wrong_value().is_some());
         self.proposed.extend(has_wrong_value.filter_map(Entry::label).map(TestJob::Refuse));
         self.proposed.push(TestJob::CreateWithOddTexts);
-        self.kind_mut(kind).whole = Some(Recipe { entries, ..least });
+        let whole = Recipe { entries, ..least };
+        self.name_making(kind, &whole, opened);
+        self.kind_mut(kind).whole = Some(whole);
         self.expect_texts_of(&record, MOST_TEXTS);
         if !self.kind(kind).has_edit_form {
             return self.ensure_seen(&record);

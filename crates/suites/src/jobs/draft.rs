@@ -146,6 +146,11 @@ impl<'d, 'a, 'j> JobDraft<'d, 'a, 'j> {
         result
     }
 
+    /// Gives the steps since this many a name.
+    pub fn name_task(&mut self, since: usize, name: &str) {
+        self.notes[since + 1..].iter_mut().for_each(|notes| name.clone_into(&mut notes.task));
+    }
+
     /// A link that only its place tells from others is better known by its address, if that is the same in each run.
     fn plainer(&self, action: Action) -> Action {
         let now = self.now();
@@ -174,8 +179,10 @@ impl<'d, 'a, 'j> JobDraft<'d, 'a, 'j> {
         if let Gesture::Type { text, .. } | Gesture::Select { option: text } = &action.gesture {
             self.entered.push(text.clone());
         }
-        let ticked =
-            action.target.map(|target| &now.snapshot[target]).filter(|widget| widget.role == Role::Checkbox);
+        let pressed = action.target.map(|target| &now.snapshot[target]);
+        self.entered
+            .extend(pressed.filter(|widget| widget.role == Role::Option).map(|option| option.name.clone()));
+        let ticked = pressed.filter(|widget| widget.role == Role::Checkbox);
         let ticks = ticked
             .and_then(|widget| widget.checked)
             .filter(|_| action.gesture == Gesture::Click)

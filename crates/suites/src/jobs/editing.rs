@@ -39,6 +39,7 @@ impl JobDraft<'_, '_, '_> {
     /// Opens the form so that it shows what the app has stored, and not what was last typed.
     pub fn reopen_form(&mut self, record: &Record) -> JobResult<OpenForm> {
         let is_settings = self.kind(record.kind).is_settings;
+        self.close_undo(record.kind)?;
         if self.reload(record.kind)? {
             self.wait_for(|draft| draft.form_of(record))?;
         } else if self.form_of(record).is_some() && !self.loaded_and_wrote().0 && !is_settings {

@@ -167,6 +167,19 @@ impl JobDraft<'_, '_, '_> {
         expectation.is_some_and(|expectation| self.expect(expectation))
     }
 
+    /// Expects the first items of a list that the last step has brought up, such as of what else a deletion will take.
+    pub fn expect_new_items(&mut self) {
+        let now = self.now();
+        let is_item = |&handle: &Handle| {
+            now.snapshot[handle].role == Role::Text
+                && now.snapshot.enclosing(handle, Role::Row).is_some()
+                && !now.snapshot.in_furniture(handle)
+        };
+        for item in self.new_since(&self.before()).into_iter().filter(is_item).take(MOST_MESSAGES) {
+            self.expect_shown(item);
+        }
+    }
+
     /// Expects the fields that the last step has enabled or disabled to be so.
     pub fn expect_enabling(&mut self) {
         let (before, now) = (self.before(), self.now());

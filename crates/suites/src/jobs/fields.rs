@@ -163,9 +163,7 @@ impl JobDraft<'_, '_, '_> {
             };
             draft.now().snapshot.usable().find(is_option).map(|(handle, _)| handle)
         })?;
-        let option = need(option, "the picker has no such option")?;
-        self.entered.push(self.now().snapshot[option].name.clone());
-        self.click(option)
+        self.click(need(option, "the picker has no such option")?)
     }
 
     /// Whether the app has turned down the form that the last step sent. `opened` is the form before any entry.

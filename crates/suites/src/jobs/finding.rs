@@ -5,8 +5,11 @@ use statewalk_engine::lists::{data_rows, row_names};
 use statewalk_engine::{MoveIntent, intent_of_press};
 use statewalk_model::words::{DELETE, Labels, Meanings, SETTINGS, word_count};
 use statewalk_model::{ObservedScreen, Route};
-use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, Snapshot, Step, Widget, WindowKind};
+use statewalk_ui::{
+    Abilities, Action, Expectation, Gesture, Handle, Role, Snapshot, Step, Widget, WindowKind,
+};
 
+use super::creating::labelled;
 use super::draft::{JobDraft, JobError, JobResult, ensure, need};
 use crate::expectations::may_leave_page;
 use crate::step_locator;
@@ -357,6 +360,33 @@ impl JobDraft<'_, '_, '_> {
                 _ => Ok(()),
             }
         })
+    }
+
+    /// An app that offers Undo may store a change only once that offer is closed. Without a reload to tell what it has
+    /// then stored, the test goes to another list.
+    pub fn close_undo(&mut self, kind: usize) -> JobResult {
+        let (now, steps) = (self.now(), self.step_count());
+        let Some(undo) = labelled(&now.snapshot, Labels::UNDO)
+            .filter(|&it| now.snapshot.enclosing(it, Role::Alert).is_some())
+        else {
+            return Ok(());
+        };
+        let is_closed = Expectation::Gone(step_locator(&now, undo, self.words()));
+        self.act(Action::global(Gesture::key("Escape")))?;
+        if !self.expect(is_closed) {
+            self.cut(steps..steps + 1);
+            return Ok(());
+        }
+        let mut lists = self
+            .known
+            .kinds
+            .iter()
+            .filter(|other| !other.is_nested())
+            .filter_map(|other| other.lists.first());
+        match lists.find(|&&list| list != now.screen).copied() {
+            Some(other) if !self.kind(kind).survives_reload => self.go_to(other),
+            _ => Ok(()),
+        }
     }
 
     /// Loads the page again, so that it shows what the app has stored. Returns whether it has.

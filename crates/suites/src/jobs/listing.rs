@@ -10,7 +10,7 @@ use statewalk_ui::{
 };
 
 use super::catalogue::TestJob;
-use super::draft::{JobDraft, JobResult, ensure, need};
+use super::draft::{JobDraft, JobError, JobResult, ensure, need};
 use super::finding::{Record, Sought, search_field};
 use super::ways::ListView;
 
@@ -162,6 +162,15 @@ impl JobDraft<'_, '_, '_> {
         if let Some(by) = &view.by {
             let is_taken = self.use_menu_step(by, |draft, planned| Some(draft.steps.action(planned)?.1))?;
             ensure(is_taken, "the list lacks the control")?;
+            // A link that is opened by its address must still be offered.
+            if let (Gesture::Open { .. }, Some(link)) =
+                (&self.steps.step(self.step_count() - 1).gesture, &by.step.step.target)
+            {
+                self.expect_after(
+                    self.step_count() - 1,
+                    Expectation::Shows(Locator::new(link.role, link.name.clone())),
+                );
+            }
         } else {
             self.click(need(sorting_header(&self.now().snapshot), "no header sorts the list")?)?;
         }
@@ -241,18 +250,19 @@ impl JobDraft<'_, '_, '_> {
         names.iter().all(|name| self.words().is_exact(name)).then_some(names)
     }
 
-    /// The first press may ask for the order that the two records already have.
+    /// Presses twice, since a list that is not sorted at all may happen to be in one of the two orders.
     fn reorder(&mut self, pair: &[Record; 2], view: &ListView, unsearched: usize) -> JobResult {
-        let first = need(self.order_of(pair), "the rows have no steady names")?;
+        let mut orders = vec![need(self.order_of(pair), "the rows have no steady names")?];
         for press in 0..2 {
-            self.take_view(view, if press == 0 { unsearched } else { self.step_count() })?;
-            let order = need(self.wait_for(|draft| draft.order_of(pair))?, "the view lacks a record")?;
-            self.expect(Expectation::Order(order.clone()));
-            if order != first {
-                return Ok(());
+            match self.take_view(view, if press == 0 { unsearched } else { self.step_count() }) {
+                Err(JobError::Impossible(_)) if press > 0 => break,
+                taken => taken?,
             }
+            let Some(order) = self.wait_for(|draft| draft.order_of(pair))? else { break };
+            self.expect(Expectation::Order(order.clone()));
+            orders.push(order);
         }
-        ensure(false, "the order stays")
+        ensure(!orders.iter().all_equal(), "the order stays")
     }
 
     fn filter(&mut self, pair: &[Record; 2], view: &ListView) -> JobResult {

@@ -362,13 +362,22 @@ impl JobDraft<'_, '_, '_> {
         self.kind(kind).whole.clone().map_or_else(|| self.least_recipe(kind), Ok)
     }
 
+    /// Calls the steps since the form was opened what they are, so that an export can share them.
+    pub fn name_making(&mut self, kind: usize, recipe: &Recipe, opened: usize) {
+        let kind = self.kind(kind);
+        let has_details =
+            kind.recipes.first().is_some_and(|least| recipe.entries.len() > least.entries.len());
+        self.name_task(
+            opened,
+            &format!("create {}{}", kind.noun, if has_details { " with details" } else { "" }),
+        );
+    }
+
     /// Makes a record that the test needs, and expects only enough to know that it is there.
     pub fn make_as(&mut self, record: &Record, recipe: &Recipe) -> JobResult {
-        let is_whole = recipe.entries.len() > self.least_recipe(record.kind)?.entries.len();
-        let recipe = self.open_blank_form(record, recipe)?;
-        let task =
-            format!("create {}{}", self.kind(record.kind).noun, if is_whole { " with details" } else { "" });
-        ensure(self.task(task, |draft| draft.send_recipe(record, &recipe))?, "the app refuses the recipe")?;
+        let (recipe, opened) = (self.open_blank_form(record, recipe)?, self.step_count());
+        ensure(self.send_recipe(record, &recipe)?, "the app refuses the recipe")?;
+        self.name_making(record.kind, &recipe, opened);
         if self.expect_texts_of(record, 1) == 0 {
             self.expect_messages();
         }

@@ -112,6 +112,7 @@ impl JobDraft<'_, '_, '_> {
     fn check_removed(&mut self, record: &Record, listing: &statewalk_ui::Locator) -> JobResult {
         let kind = record.kind;
         self.expect(Expectation::Gone(listing.clone()));
+        self.close_undo(kind)?;
         self.reload(kind)?;
         self.open_list(kind)?;
         let (now, kind_has_search) = (self.now(), self.kind(kind).has_search && !self.kind(kind).is_nested());
@@ -127,7 +128,8 @@ impl JobDraft<'_, '_, '_> {
         let record = self.make(kind)?;
         self.press_removal(&record)?;
         let question = self.now();
-        self.expect_texts_of(&record, 2);
+        self.expect_texts_of(&record, 1);
+        self.expect_new_items();
         let backs_out = |(_, widget): &(Handle, &Widget)| {
             widget.is_usable() && widget.is_control() && Meanings::of(&widget.name).contains(BACK_OUT)
         };
@@ -181,6 +183,7 @@ impl JobDraft<'_, '_, '_> {
         let listing = need(self.listing_of(first), "the list lacks the record")?;
         remove(self, first)?;
         self.expect_messages();
+        self.close_undo(first.kind)?;
         self.open_list(first.kind)?;
         if self.row_of(second).is_none() {
             self.search(first.kind, word)?;

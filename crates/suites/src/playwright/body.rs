@@ -22,6 +22,8 @@ pub struct StepGroup<'s> {
     pub popups: usize,
     /// Whether what comes after it may need the scripts of a page that it loads.
     needs_scripts: bool,
+    /// Whether the next step types into a page whose scripts may still be on their way.
+    needs_late_scripts: bool,
 }
 
 /// A test's steps say what it is about, so it needs no check of the screen on which it starts.
@@ -41,12 +43,13 @@ pub fn step_groups(script: &PlaywrightTest) -> Vec<StepGroup<'_>> {
         let ends_task = !stops[0].task.is_empty() && next.is_none_or(|next| next.task != stops[0].task);
         let needs_scripts =
             ends_task || next.and_then(|next| next.step.as_ref()).is_some_and(|next| !only_leads(next));
-        (!is_needless).then_some((place, popups, needs_scripts))
+        let needs_late_scripts = next.and_then(|next| next.step.as_ref()).is_some_and(|next| {
+            matches!(next.step.gesture, Gesture::Type { .. })
+                && next.target.as_ref().is_some_and(|it| it.element.has_late_scripts)
+        });
+        (!is_needless).then_some(StepGroup { stops: all[place], popups, needs_scripts, needs_late_scripts })
     };
-    let groups = all.iter().enumerate().filter_map(group);
-    groups
-        .map(|(place, popups, needs_scripts)| StepGroup { stops: all[place], popups, needs_scripts })
-        .collect()
+    all.iter().enumerate().filter_map(group).collect()
 }
 
 /// Whether the step only follows a link or opens an address, which needs no script.
@@ -147,7 +150,10 @@ impl<'s> TestBody<'s> {
         }
     }
 
-    fn add_group(&mut self, &StepGroup { stops: group, needs_scripts, .. }: &StepGroup<'_>) {
+    fn add_group(
+        &mut self,
+        &StepGroup { stops: group, needs_scripts, needs_late_scripts, .. }: &StepGroup<'_>,
+    ) {
         let (first, last) = (&group[0], &group[group.len() - 1]);
         let dialogs = &group[..group.len() - usize::from(last.window != WindowKind::Native)];
         let mut messages = String::new();
@@ -171,7 +177,10 @@ impl<'s> TestBody<'s> {
             };
             let opens_popup = popup.is_some();
             self.add_step(taken, needs_keys(taken, last), popup, waiting);
-            if loads && follows_link && needs_scripts && !opens_popup && !taken.step.gesture.is_jump() {
+            if loads && needs_late_scripts && !opens_popup {
+                self.lines.push(format!("await waitForScripts({});", self.page()));
+            } else if loads && follows_link && needs_scripts && !opens_popup && !taken.step.gesture.is_jump()
+            {
                 self.lines.push(format!("await {}.waitForLoadState();", self.page()));
             }
         } else if !dialogs.is_empty() {
@@ -248,12 +257,14 @@ impl<'s> TestBody<'s> {
 
 /// `fill` sends no keys, which a page that answers while one types may need.
 fn needs_keys(taken: &TranscribedStep, result: &PlaywrightStep) -> bool {
-    result.checks.iter().any(|check| match &check.expectation {
-        Expectation::Value { of, is } => {
-            let is_masked = matches!(&taken.step.gesture, Gesture::Type { text, .. } if !is.matches(text));
-            Some(of) != taken.step.target.as_ref() || is_masked
-        }
-        Expectation::Nowhere(_) | Expectation::Screen(_) | Expectation::Dialog(_) => false,
-        _ => true,
-    })
+    taken.enables
+        || result.checks.iter().any(|check| match &check.expectation {
+            Expectation::Value { of, is } => {
+                let is_masked =
+                    matches!(&taken.step.gesture, Gesture::Type { text, .. } if !is.matches(text));
+                Some(of) != taken.step.target.as_ref() || is_masked
+            }
+            Expectation::Nowhere(_) | Expectation::Screen(_) | Expectation::Dialog(_) => false,
+            _ => true,
+        })
 }

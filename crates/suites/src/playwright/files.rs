@@ -18,7 +18,7 @@ pub const SIGN_IN_FILE: &str = "auth.setup.js";
 const SUPPORT: &str = "statewalk";
 
 /// Each is copied into the files that call it.
-const HELPERS: [&str; 15] = [
+const HELPERS: [&str; 16] = [
     include_str!("helpers/addHeaders.js"),
     include_str!("helpers/answerDialogs.js"),
     include_str!("helpers/blockWrites.js"),
@@ -33,6 +33,7 @@ const HELPERS: [&str; 15] = [
     include_str!("helpers/uniqueKey.js"),
     include_str!("helpers/waitForPage.js"),
     include_str!("helpers/waitForSaving.js"),
+    include_str!("helpers/waitForScripts.js"),
     include_str!("helpers/watchFailures.js"),
 ];
 
@@ -192,8 +193,7 @@ fn signing_in(setup: &PlaywrightSetup) -> Option<String> {
 pub fn config(setup: &PlaywrightSetup) -> String {
     let mut lines = vec![
         "outputDir: \"test-results\",".to_owned(),
-        "// The tests do not depend on each other, but some count the records of a list that they share."
-            .to_owned(),
+        "// No test depends on another, but one that counts a list needs the server to itself.".to_owned(),
         "workers: 1,".to_owned(),
         "timeout: 60_000,".to_owned(),
         "expect: { timeout: 10_000 },".to_owned(),
@@ -212,7 +212,13 @@ pub fn config(setup: &PlaywrightSetup) -> String {
             format!("command: {command}, cwd: process.cwd(), url: {url}, reuseExistingServer: true");
         lines.push(format!("webServer: {{ {options} }},"));
     }
-    let about = "// Set BASE_URL to test another server, and CHROME to the path of a browser other than Playwright's own.";
+    let mut about = "// Set BASE_URL to test another server, and CHROME to the path of a browser other than Playwright's own.".to_owned();
+    if let Some((_, variable)) = &setup.password {
+        about += &format!("\n// The variable {} must hold the password.", string(variable));
+    }
+    if setup.reset_command.is_none() && setup.folder.is_none() {
+        about += "\n// The tests leave their records behind, so use a server whose data can be thrown away.";
+    }
     block(
         &format!(
             "import {{ defineConfig }} from \"@playwright/test\";\n\n{about}\nexport default defineConfig("

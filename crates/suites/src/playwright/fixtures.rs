@@ -6,8 +6,11 @@ use super::literals::string;
 use super::{PlaywrightSetup, ShellCommand, block, body, failures};
 
 /// The app is told the same position as it was when the tests were made.
-const POSITION: [&str; 2] =
-    ["permissions: [\"geolocation\"],", "geolocation: { latitude: 38.7223, longitude: -9.1393 },"];
+const POSITION: [&str; 3] = [
+    "// An app that asks for the position gets this one, and no prompt.",
+    "permissions: [\"geolocation\"],",
+    "geolocation: { latitude: 38.7223, longitude: -9.1393 },",
+];
 pub const TAKES_PAGE: &str = "@param {import(\"@playwright/test\").Page} page";
 
 impl ShellCommand {
@@ -90,6 +93,7 @@ fn options(setup: &PlaywrightSetup) -> Vec<String> {
     if let (Some(username), Some((_, variable))) = (&setup.username, &setup.password) {
         let credentials =
             format!("username: {}, password: process.env[{}] ?? \"\"", string(username), string(variable));
+        options.push("// For a server that asks for HTTP authentication.".to_owned());
         options.push(format!("httpCredentials: {{ {credentials}, origin: ORIGIN }},"));
     }
     let state = if setup.shares_sign_in { Some(signed_in_state()) } else { given_state(setup) };
@@ -135,7 +139,7 @@ fn known(setup: &PlaywrightSetup) -> String {
     let patterns: String = known.chain(harmless).map(|line| format!("  {line}\n")).collect();
     let is_new = r"const isNew = (failure) => /^exception |^http .* 5\d\d$/.test(failure) && !KNOWN.some((known) => known.test(failure));";
     format!(
-        "/** The failures that the app had before, and the browser's own errors. */\nconst KNOWN = [\n{patterns}];\n{is_new}\n"
+        "/** These fail no test: what the app was known to do, and what a browser throws when a page is left or a permission is missing. */\nconst KNOWN = [\n{patterns}];\n{is_new}\n"
     )
 }
 

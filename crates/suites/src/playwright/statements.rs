@@ -60,6 +60,16 @@ pub fn calls(literals: JsLiterals<'_>, page: &str, taken: &TranscribedStep, need
         Gesture::SelectText => pointer("click", Some("clickCount: 3")),
         Gesture::LongPress => pointer("click", Some("delay: 5000")),
         Gesture::Hover => pointer("hover", None),
+        Gesture::Type { text, .. } if element.is_drawn => {
+            let entering = if text.is_empty() {
+                "press(\"Delete\")".to_owned()
+            } else {
+                format!("insertText({})", literals.text(text))
+            };
+            let keys = ["press(\"ControlOrMeta+A\")".to_owned(), entering]
+                .map(|call| format!("{page}.keyboard.{call}"));
+            return [pointer("click", None)].into_iter().chain(keys).collect();
+        }
         Gesture::Type { text, .. } if needs_keys && element.is_typed => {
             let keys =
                 (!text.is_empty()).then(|| format!("{target}.pressSequentially({})", literals.text(text)));
@@ -169,7 +179,13 @@ pub fn assertion(literals: JsLiterals<'_>, page: &str, check: &super::LocatedExp
         Expectation::Value { of, is } if of.role == Role::Select => {
             let chosen = format!("{}.getByRole(\"option\", {{ selected: true }})", one()?);
             match is.text() {
-                _ if found?.0.element.chosen.is_some() => return None,
+                _ if let Some(all) = found?.0.element.chosen.as_ref().filter(|all| !all.is_empty()) => (
+                    chosen,
+                    &*format!(
+                        "toContainText([{}])",
+                        all.iter().map(|option| literals.text(option)).join(", ")
+                    ),
+                ),
                 // No option is chosen, or a blank one.
                 "" => (format!(r"{chosen}.filter({{ hasText: /\S/ }})"), "toHaveCount(0)"),
                 _ => (chosen, &*format!("toContainText({})", literals.part(is))),

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
+use statewalk_ui::WindowKind;
 use statewalk_ui::text::{capitalised, words};
-use statewalk_ui::{Expectation, WindowKind};
 
 use super::body::{StepGroup, TestBody, step_groups};
 use super::fixtures::TAKES_PAGE;
@@ -63,13 +63,9 @@ fn variables(script: &PlaywrightTest) -> Vec<(String, String)> {
 }
 
 /// The steps as a function of the keys that they use. One with a popup or a count needs variables of the test's.
-fn as_function(groups: &[StepGroup<'_>], keys: &[(String, String)], is_last: bool) -> Option<TaskFunction> {
+fn as_function(groups: &[StepGroup<'_>], keys: &[(String, String)]) -> Option<TaskFunction> {
     let name = Some(identifier(&groups[0].stops[0].task)).filter(|name| name.contains(char::is_uppercase))?;
     let stops = groups.iter().flat_map(|group| group.stops);
-    let counts = stops
-        .clone()
-        .flat_map(|stop| &stop.checks)
-        .any(|check| matches!(check.expectation, Expectation::Number { .. }));
     if stops.clone().any(|stop| stop.popups > 0 || stop.window == WindowKind::Popup) || groups[0].popups > 0 {
         return None;
     }
@@ -92,9 +88,9 @@ fn as_function(groups: &[StepGroup<'_>], keys: &[(String, String)], is_last: boo
     let own = used.iter().enumerate().map(|(place, key)| (key.clone(), parameter(place))).collect_vec();
     let (lines, checks) = TestBody::new(&own).write(groups);
     let has_other_key = |line: &String| keys.iter().any(|(word, _)| line.contains(word));
-    let is_movable = |check: &String| !is_last && !counts && !has_other_key(check);
-    let is_closed = !lines.iter().any(|line| has_other_key(line) || line.contains("numberIn("));
-    (is_closed && lines.len() > 1).then(|| TaskFunction {
+    let is_movable = |line: &String| !has_other_key(line) && !line.contains("numberIn(");
+    let is_closed = lines.iter().all(is_movable);
+    (is_closed && lines.len() + checks.len() > 1).then(|| TaskFunction {
         name,
         arguments: used.iter().map(|key| JsLiterals(keys).text(key)).collect(),
         parameters: own.into_iter().map(|(_, parameter)| parameter).collect(),
@@ -107,12 +103,12 @@ fn as_function(groups: &[StepGroup<'_>], keys: &[(String, String)], is_last: boo
 fn task_uses(script: &PlaywrightTest) -> (Vec<String>, Vec<TaskUse>, Vec<String>) {
     let (keys, groups) = (variables(script), step_groups(script));
     let mut body = TestBody::new(&keys);
-    let tasks = groups.chunk_by(|one, other| one.stops[0].task == other.stops[0].task).collect_vec();
-    let task_use = |(place, groups): (usize, &&[StepGroup<'_>])| {
+    let tasks = groups.chunk_by(|one, other| one.stops[0].task == other.stops[0].task);
+    let task_use = |groups: &[StepGroup<'_>]| {
         let (lines, checks) = body.write(groups);
-        TaskUse { lines, checks, function: as_function(groups, &keys, place + 1 == tasks.len()) }
+        TaskUse { lines, checks, function: as_function(groups, &keys) }
     };
-    let uses = tasks.iter().enumerate().map(task_use).collect();
+    let uses = tasks.map(task_use).collect();
     (
         keys.iter().map(|(_, variable)| format!("const {variable} = uniqueKey();")).collect(),
         uses,
@@ -140,7 +136,7 @@ pub fn share_tasks(scripts: &[PlaywrightTest]) -> (Vec<Vec<String>>, Vec<SharedT
             );
         }
     }
-    let written = |each: &TaskUse| {
+    let written = |each: &TaskUse, is_last: bool| {
         let called = each
             .function
             .as_ref()
@@ -153,12 +149,13 @@ pub fn share_tasks(scripts: &[PlaywrightTest]) -> (Vec<Vec<String>>, Vec<SharedT
             .iter()
             .zip(&own.checks)
             .filter(|(_, moved)| moved.as_ref().is_none_or(|it| !common.contains(it)));
-        [call].into_iter().chain(left.map(|(check, _)| check.clone())).collect()
+        let left = left.map(|(check, _)| check.clone()).collect_vec();
+        // A test ends with what it is to show, even if the function has checked that too.
+        [vec![call], if is_last && left.is_empty() { each.checks.clone() } else { left }].concat()
     };
     let bodies = tests.iter().map(|(opening, uses, ending)| {
-        in_paragraphs(
-            opening.iter().cloned().chain(uses.iter().flat_map(written)).chain(ending.iter().cloned()),
-        )
+        let steps = uses.iter().enumerate().flat_map(|(place, each)| written(each, place + 1 == uses.len()));
+        in_paragraphs(opening.iter().cloned().chain(steps).chain(ending.iter().cloned()))
     });
     let tasks = shared
         .iter()

@@ -59,6 +59,11 @@ fn is_foreshadowed(expectation: &Expectation, before: &Snapshot) -> bool {
     expectation.holds(before) || name.is_some_and(is_there)
 }
 
+fn has_enabled(before: &Snapshot, now: &Snapshot) -> bool {
+    let mut disabled = before.widgets().iter().filter(|widget| widget.disabled);
+    disabled.any(|old| now.usable().any(|(_, new)| (new.role, &new.name) == (old.role, &old.name)))
+}
+
 /// Or why the script cannot go on.
 type OrReason<T> = std::result::Result<T, String>;
 
@@ -126,7 +131,9 @@ impl Transcriber<'_, '_> {
         };
         let covers_target = !loads && self.is_overlaid(&step)?;
         let (writes, ticks) = (self.run.log.step_wrote, self.run.test.steps[index].ticks);
-        Ok(Ok(TranscribedStep { loads, writes, ticks, covers_target, ..step }))
+        let screens = taken.zip(self.run.session.observed());
+        let enables = screens.is_some_and(|((_, before), now)| has_enabled(&before.snapshot, &now.snapshot));
+        Ok(Ok(TranscribedStep { loads, writes, ticks, covers_target, enables, ..step }))
     }
 
     /// Whether the middle of the step's target was free, and no longer is.

@@ -119,6 +119,12 @@ function areasAround(element) {
   return roles.filter((role) => AREA_ROLES.includes(role));
 }
 
+/** Whether the page has loaded a script that its markup does not name, for which the load event may not wait. */
+function hasLateScripts() {
+  const named = new Set([...unhidden(document).querySelectorAll("script")].map((script) => script.src));
+  return performance.getEntriesByType("resource").some(({ name }) => /\.m?js($|\?)/.test(name) && !named.has(name));
+}
+
 /** @param {SnapshotPart} part */
 function aboutElement(part) {
   const { element } = part;
@@ -134,6 +140,8 @@ function aboutElement(part) {
     isNative,
     chosen: element instanceof HTMLSelectElement && element.multiple ? [...element.selectedOptions].map(optionName) : null,
     isTyped: !matchesSelector(element, "input:is([type*=date], [type=time], [type=month], [type=week], [type=color])"),
+    isDrawn: !isNative && !(/** @type {HTMLElement} */ (safe(element)).isContentEditable),
+    hasLateScripts: hasLateScripts(),
     isDisabled: matchesSelector(element, ":disabled"),
     isMissing: isNative && /** @type {HTMLInputElement} */ (element).validity.valueMissing,
     hasBox: hasVisibleBox(element),

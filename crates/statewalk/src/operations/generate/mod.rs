@@ -31,8 +31,8 @@ pub use transition_tour::TransitionTour;
 
 /// A large app has more to see than a suite that is run with each change should take.
 const USUAL_TIME: Duration = Duration::from_secs(600);
-/// This is left for closing the browser and writing the files.
-const CLOSING_TIME: Duration = Duration::from_millis(500);
+/// This is left for a test that runs longer than it did before, for closing the browser and for writing the files.
+const CLOSING_TIME: Duration = Duration::from_secs(8);
 /// How many tests are drawn from recorded use, unless `max_tests` says.
 const USUAL_SCRIPTS: usize = 20;
 
@@ -111,7 +111,7 @@ fn draft(
     let time = settings.time.or(is_regression.then_some(USUAL_TIME));
     let limits = GenerateLimits {
         tests: settings.max_tests.map(Into::into),
-        end: time.map(|time| began + time.saturating_sub(CLOSING_TIME)),
+        end: time.map(|time| began + (time - CLOSING_TIME.min(time / 10))),
         exports: settings.format == SuiteFormat::Playwright,
         is_default: is_regression,
     };
