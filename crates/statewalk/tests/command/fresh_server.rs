@@ -57,11 +57,8 @@ fn each_test_is_one_job_that_passes_on_a_fresh_server_and_so_does_its_export() {
 
     assert_eq!(export(&workspace, &["suite.json"]), 8);
     let code = exported_code(&workspace);
-    assert!(
-        workspace.path("e2e/contacts.spec.js").exists()
-            && code.contains("export async function createContact")
-    );
-    let own = workspace.read("e2e/contacts.spec.js") + &workspace.read("e2e/statewalk/steps.js");
+    let own = workspace.read("e2e/contacts.spec.js");
+    assert!(own.contains("async function createContact("), "{code}");
     for part in ["force", "position", ".nth(", ".locator(", "waitForTimeout"] {
         assert!(!own.contains(part), "{part}: {own}");
     }

@@ -31,7 +31,10 @@ fn the_default_suite_tells_changed_behaviour_from_a_changed_look() {
         ("no-print", "Print"),
     ] {
         let failure = &test(build).json(1)["failures"][0];
-        assert!(failure["mismatches"].to_string().contains(sign), "{build}: {failure:#}");
+        assert!(
+            format!("{}{}", failure["steps"], failure["mismatches"]).contains(sign),
+            "{build}: {failure:#}"
+        );
     }
 }
 

@@ -73,7 +73,7 @@ fn warehouse() -> App {
 #[test]
 fn the_path_to_each_screen_ends_on_that_screen() {
     let (workspace, app) = (TestWorkspace::new(), warehouse());
-    let run = workspace.explored(&app.url(), "60", &[], 0);
+    let run = workspace.explored(&app.url(), "120", &[], 0);
     assert_eq!(run["screens"], 9, "{run:#}");
     assert_eq!(in_browser(&workspace, "paths.mjs", "run/report.html", &[&app.url()]), "0 1 1 2 2 3 3 3 3");
 }

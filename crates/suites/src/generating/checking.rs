@@ -135,7 +135,9 @@ pub fn keep_stable(
             candidate.check(session, keeps_data, &mut unstable)?;
         }
         candidates.iter_mut().for_each(|each| distrust(&mut each.test, &unstable));
-        candidates.retain(CandidateTest::has_use);
+        candidates.retain(|each| {
+            each.has_use() && !(each.purpose.is_one_job && takes_unstable_row(&each.test, &unstable))
+        });
         let unsteady = candidates.iter().filter(|each| !each.is_steady).count();
         tracing::debug!(round, tests = candidates.len(), unsteady, "checked");
         if is_late || (unsteady == 0 && (!keeps_data || round >= 1)) {
@@ -144,6 +146,11 @@ pub fn keep_stable(
     }
     candidates.retain(|each| each.is_steady || (is_late && each.is_whole));
     Ok(candidates)
+}
+
+fn takes_unstable_row(test: &Test, unstable: &UnstableTexts) -> bool {
+    let mut rows = test.steps.iter().filter_map(|each| each.step.target.as_ref()?.row.as_ref());
+    rows.any(|row| own_words(row.text()).next().is_none() && unstable.contains(&mask(row.text())))
 }
 
 fn distrust(test: &mut Test, unstable: &UnstableTexts) {

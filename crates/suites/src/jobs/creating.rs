@@ -58,11 +58,16 @@ impl JobDraft<'_, '_, '_> {
         let (landing, (has_loaded, _)) = (self.now().screen, self.loaded_and_wrote());
         self.kind_mut(kind).pages.push(landing);
         self.kind_mut(kind).lists.sort_by_key(|&list| list != landing);
-        self.expect_messages();
-        self.expect_texts_of(&record, MOST_TEXTS);
+        let has_message = self.expect_messages() > 0;
+        let is_shown = self.expect_texts_of(&record, MOST_TEXTS) > 0;
+        // A form such as that for a message to the owners shows only that it was sent.
+        let is_answered = has_message || (!is_shown && self.expect_answer());
         self.propose_presses(&record);
         self.check_stored(&record)?;
-        self.ensure_seen(&record)?;
+        if !is_answered {
+            self.ensure_seen(&record)?;
+        }
+        self.propose_refusals(&recipe.entries);
         self.proposed.extend([TestJob::CreateWhole, TestJob::Delete, TestJob::CreateTwice]);
         self.proposed.extend(recipe.entries.iter().filter_map(Entry::label).map(TestJob::Require));
         if self.row_of(&record).is_some() {
@@ -74,6 +79,11 @@ impl JobDraft<'_, '_, '_> {
             self.proposed.extend(can_double.then_some(TestJob::DoubleClick));
         }
         Ok(())
+    }
+
+    fn propose_refusals(&mut self, entries: &[Entry]) {
+        let has_wrong_value = entries.iter().filter(|entry| entry.wrong_value().is_some());
+        self.proposed.extend(has_wrong_value.filter_map(Entry::label).map(TestJob::Refuse));
     }
 
     pub fn create_by(&mut self, kind: usize, button: &str) -> JobResult {
@@ -142,8 +152,7 @@ impl JobDraft<'_, '_, '_> {
             *fewer = if *fewer == OptionalFields::All { OptionalFields::Prose } else { OptionalFields::None };
             return Err(JobError::Learned("the app refuses an optional field"));
         }
-        let has_wrong_value = entries.iter().filter(|entry| entry.wrong_value().is_some());
-        self.proposed.extend(has_wrong_value.filter_map(Entry::label).map(TestJob::Refuse));
+        self.propose_refusals(&entries);
         self.proposed.push(TestJob::CreateWithOddTexts);
         let whole = Recipe { entries, ..least };
         self.name_making(kind, &whole, opened);
@@ -249,8 +258,9 @@ impl JobDraft<'_, '_, '_> {
             return Ok(());
         }
         self.follow(&recipe.sending)?;
-        ensure(self.is_refused(&blank, &record.key), "the app accepts the form")?;
-        let says_why = self.expect_refusal(&blank);
+        let is_unsent = self.words().keeps_data && self.loaded_and_wrote() == (false, false);
+        ensure(is_unsent || self.is_refused(&blank, &record.key), "the app accepts the form")?;
+        let says_why = self.expect_refusal(&blank) || (is_unsent && self.expect_answer());
         let fields = self.fields_of(&recipe.sending);
         self.expect_values(&fields);
         // The browser's own complaint is no part of the page.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use statewalk_engine::MoveIntent;
 use statewalk_model::ObservedScreen;
-use statewalk_model::records::refusals;
+use statewalk_model::records::{own_words, refusals};
 use statewalk_model::words::{DELETE, Labels, Meanings};
 use statewalk_ui::{Expectation, Handle, Locator, Pattern, Role, Widget, WidgetFlag};
 
@@ -28,7 +28,7 @@ fn is_read(now: &ObservedScreen, handle: Handle) -> bool {
     matches!(widget.role, Role::Text | Role::Heading | Role::Link | Role::Button | Role::Element)
         && widget.name.contains(char::is_alphanumeric)
         && !is_container
-        && !now.is_noise(handle)
+        && (!now.is_noise(handle) || own_words(&widget.name).next().is_some())
 }
 
 impl JobDraft<'_, '_, '_> {
@@ -85,6 +85,21 @@ impl JobDraft<'_, '_, '_> {
         let mut messages = self.new_since(&self.before()).into_iter().filter(is_message).collect_vec();
         messages.sort_by_key(|&handle| !Labels::SUCCESS.are_in(&now.snapshot[handle].name));
         messages.into_iter().filter(|&handle| self.expect_shown(handle)).take(1).count()
+    }
+
+    /// Expects the first text that the last step has brought up on the same screen, whatever it says. Returns whether
+    /// there is one.
+    pub fn expect_answer(&mut self) -> bool {
+        let (before, now) = (self.before(), self.now());
+        let is_answer = |&handle: &Handle| {
+            let text = &now.snapshot[handle];
+            text.role == Role::Text
+                && now.snapshot.enclosing(handle, Role::Row).is_none()
+                && self.words().is_exact(&text.name)
+        };
+        let answer =
+            self.new_since(&before).into_iter().find(is_answer).filter(|_| before.screen == now.screen);
+        answer.is_some_and(|answer| self.expect_shown(answer))
     }
 
     /// Expects why the app has turned a form down. Returns whether it says so.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 use statewalk_model::records::RecordKind;
-use statewalk_model::words::{Meanings, PROFILE, SETTINGS};
+use statewalk_model::words::{Meanings, PROFILE, SETTINGS, word_count};
 use statewalk_model::{Model, Screen, ScreenId};
 use statewalk_ui::Locator;
 use statewalk_ui::text::{capitalised, one_line};
@@ -38,6 +38,8 @@ pub struct Kind {
     pub noun: String,
     /// Whether it is a form of settings. There is only one such record, which no test makes or removes.
     pub is_settings: bool,
+    /// Whether an earlier kind has the same form, and so stands for this one.
+    pub is_repeat: bool,
     /// The screen on which one is made, and the labels of the fields there.
     pub form: ScreenId,
     pub labels: Vec<String>,
@@ -73,6 +75,17 @@ impl Kind {
     pub fn all(model: &Model, ways: &Ways) -> Vec<Self> {
         let kinds = &model.records.kinds;
         let mut all = kinds.iter().map(|(name, kind)| Self::of(name, kind, model, ways)).collect_vec();
+        // A form that is sent by a button and by Enter has two names, and neither need be that of its record.
+        let forms = all.iter().map(|kind| (kind.form, kind.labels.clone())).collect_vec();
+        for (place, kind) in all.iter_mut().enumerate() {
+            let alike = forms.iter().positions(|form| *form == forms[place]).collect_vec();
+            kind.is_repeat = alike[0] < place;
+            if let ([_, _, ..], [label]) = (&alike[..], &kind.labels[..])
+                && word_count(label) <= 2
+            {
+                kind.noun = label.to_lowercase();
+            }
+        }
         let screens = model.screens.iter().sorted_by_key(|(_, screen)| screen.number);
         let settings = screens.filter(|&(id, screen)| {
             Meanings::of(&format!("{} {}", screen.name, screen.route)).intersects(SETTINGS | PROFILE)
@@ -89,6 +102,7 @@ impl Kind {
         Self {
             noun: noun.to_owned(),
             is_settings: false,
+            is_repeat: false,
             form,
             labels: Vec::new(),
             lists: Vec::new(),

@@ -72,7 +72,7 @@ impl<'j> JobQueue<'j> {
             let job = if kind.is_settings { TestJob::ReadSettings } else { TestJob::Learn };
             QueuedJob { rank: job.rank() + usize::from(!ways.is_open(kind.form)), kind: index, job }
         };
-        let queue = kinds.iter().enumerate().map(first_job).collect();
+        let queue = kinds.iter().enumerate().filter(|(_, kind)| !kind.is_repeat).map(first_job).collect();
         let known = AppKnowledge { app, ways, sights: FirstSights::of(app.log), kinds };
         Self { known, keeps_data, queue, names: HashSet::new(), form_screens: HashSet::new() }
     }
