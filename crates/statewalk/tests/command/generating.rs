@@ -102,7 +102,8 @@ fn a_run_that_was_never_reset_after_a_write_takes_the_server_to_keep_data() {
 fn a_suite_outlasts_the_first_page_of_a_list_that_its_runs_fill() {
     for list in ["register.html?paged", "register.html?sorted"] {
         let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
-        workspace.explore(&site.url(list), "run", "1");
+        // A list that grows long with no pager is taken to have none, so the run makes only a few guests.
+        workspace.explored(&site.url(list), "12", &["--seed", "1"], 0);
         workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
         assert!(workspace.read("suite.json").contains("Entered"));
         let result =

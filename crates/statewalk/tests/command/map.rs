@@ -56,7 +56,7 @@ fn warehouse() -> App {
             [kind, id] => format!(
                 "<h1>One of the {kind}</h1><a href=/{kind}/{id}/history>History</a>\
                  <button onclick=label.showModal()>Print</button>\
-                 <dialog id=label aria-label='Label of {kind}'><h1>Label of {kind}</h1><button onclick=label.close()>Close</button></dialog>"
+                 <dialog id=label aria-label=Label><h1>Label</h1><button onclick=label.close()>Close</button></dialog>"
             ),
             [kind, ..] => format!("<h1>History of {kind}</h1>"),
             [] => "<h1>Warehouse</h1>".to_owned(),
@@ -73,7 +73,7 @@ fn warehouse() -> App {
 #[test]
 fn the_path_to_each_screen_ends_on_that_screen() {
     let (workspace, app) = (TestWorkspace::new(), warehouse());
-    let run = workspace.explored(&app.url(), "120", &[], 0);
-    assert_eq!(run["screens"], 9, "{run:#}");
-    assert_eq!(in_browser(&workspace, "paths.mjs", "run/report.html", &[&app.url()]), "0 1 1 2 2 3 3 3 3");
+    let run = workspace.explored(&app.url(), "60", &[], 0);
+    assert_eq!(run["screens"], 8, "{run:#}");
+    assert_eq!(in_browser(&workspace, "paths.mjs", "run/report.html", &[&app.url()]), "0 1 1 2 2 3 3 3");
 }

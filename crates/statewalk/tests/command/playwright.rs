@@ -312,8 +312,8 @@ fn an_exported_test_fails_at_an_exception_or_a_5xx_that_is_not_known() {
     });
     let workspace = TestWorkspace::new();
     workspace.explored(&app.url(), "6", &["--no-shrink"], 1);
-    assert_eq!(export(&workspace, &["run"]), 1);
-    for (mode, outcome) in [[1, 0], [0, 1], [0, 1]].into_iter().enumerate() {
+    assert_eq!(export(&workspace, &["run"]), 2);
+    for (mode, outcome) in [[2, 0], [1, 1], [1, 1]].into_iter().enumerate() {
         app.set_mode(mode);
         assert_outcome(&workspace, None, outcome);
     }

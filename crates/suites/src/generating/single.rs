@@ -159,6 +159,11 @@ impl<'t> SingleTests<'t> {
         // A button that shows nothing may still come to throw an error. Any other step must show something.
         let presses =
             !is_opening && draft.step(acting - 1).target.as_ref().is_some_and(|it| it.role == Role::Button);
+        if presses && test.expected(acting).is_empty() {
+            let button = test.steps[acting - 1].step.target.clone().map(Expectation::Shows);
+            test.expected_mut(acting)
+                .extend(button.filter(|it| it.holds(&draft.screen_after(acting).snapshot)));
+        }
         let is_news = |each: &Expectation| {
             is_opening || presses || !each.holds(&draft.screen_after(acting - 1).snapshot)
         };

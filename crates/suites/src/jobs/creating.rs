@@ -61,7 +61,7 @@ impl JobDraft<'_, '_, '_> {
         let has_message = self.expect_messages() > 0;
         let is_shown = self.expect_texts_of(&record, MOST_TEXTS) > 0;
         // A form such as that for a message to the owners shows only that it was sent.
-        let is_answered = has_message || (!is_shown && self.expect_answer());
+        let is_answered = has_message || ((!is_shown || self.words().keeps_data) && self.expect_answer());
         self.propose_presses(&record);
         self.check_stored(&record)?;
         if !is_answered {
@@ -156,10 +156,17 @@ impl JobDraft<'_, '_, '_> {
         self.proposed.push(TestJob::CreateWithOddTexts);
         let whole = Recipe { entries, ..least };
         self.name_making(kind, &whole, opened);
+        let has_more = whole.entries.len() > self.least_recipe(kind)?.entries.len();
         self.kind_mut(kind).whole = Some(whole);
         self.expect_texts_of(&record, MOST_TEXTS);
-        if !self.kind(kind).has_edit_form {
-            return self.ensure_seen(&record);
+        match (self.kind(kind).has_edit_form, has_more) {
+            (true, _) => {}
+            (false, true) => return self.ensure_seen(&record),
+            // This would only be the test that makes a record once more.
+            (false, false) => {
+                self.cut(0..self.step_count());
+                return Ok(());
+            }
         }
         match self.reopen_form(&record) {
             Err(JobError::Impossible(_)) => {

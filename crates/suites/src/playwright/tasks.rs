@@ -90,12 +90,16 @@ fn as_function(groups: &[StepGroup<'_>], keys: &[(String, String)]) -> Option<Ta
     let has_other_key = |line: &String| keys.iter().any(|(word, _)| line.contains(word));
     let is_movable = |line: &String| !has_other_key(line) && !line.contains("numberIn(");
     let is_closed = lines.iter().all(is_movable);
+    // What a field holds is what a test is about, so that check stays in the test.
+    let only_waits = |check: &String| {
+        ["toHaveValue(", "toBeChecked(", "toContainText("].iter().all(|it| !check.contains(it))
+    };
     (is_closed && lines.len() + checks.len() > 1).then(|| TaskFunction {
         name,
         arguments: used.iter().map(|key| JsLiterals(keys).text(key)).collect(),
         parameters: own.into_iter().map(|(_, parameter)| parameter).collect(),
         lines,
-        checks: checks.into_iter().map(|check| Some(check).filter(is_movable)).collect(),
+        checks: checks.into_iter().map(|check| Some(check).filter(is_movable).filter(only_waits)).collect(),
     })
 }
 

@@ -179,7 +179,7 @@ export function selectorOf(index, patterns) {
   const plainest = found.find(({ isClean, way }) => isClean && (way.by !== "css" || patterns.name === null)) ?? found[0];
   const isPlain = (/** @type {typeof plainest} */ { count, way }) => count === 1 && !way.by.startsWith("css");
   // A landmark around it reads better than a place or a class does, and lasts longer.
-  const inArea = () => areasAround(part.element).flatMap(foundIn).find(isPlain);
+  const inArea = () => areasAround(part.element).flatMap((area) => foundIn(area)).find(isPlain);
   // A dialog with no role is known only by its classes, so it is left out where the element can do without it.
   const unscoped = scope.dialog?.by === "css" ? foundIn(null, { ...scope, dialog: null }).find(isPlain) : undefined;
   const best = unscoped ?? (plainest && !isPlain(plainest) && patterns.isOne ? (inArea() ?? plainest) : plainest);
