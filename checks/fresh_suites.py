@@ -130,7 +130,7 @@ def a_month_on() -> Iterator[None]:
     """Moves the clock of the programs that are started meanwhile. A server written in Go keeps the real one."""
     library = subprocess.check_output(["faketime", "-m", "-f", "+0", "printenv", "LD_PRELOAD"], text=True).strip()
     with mock.patch.dict(os.environ, LD_PRELOAD=library, FAKETIME=f"+{DAYS_ON}d", FAKETIME_DONT_FAKE_MONOTONIC="1",
-                         NO_FAKE_STAT="1"):
+                         FAKETIME_FORCE_MONOTONIC_FIX="0", NO_FAKE_STAT="1"):
         page = "data:text/html,<script>document.write(Date.now())</script>"
         shown = subprocess.run([browser(), "--headless", "--no-sandbox", "--dump-dom", page], capture_output=True,
                                text=True, check=True).stdout

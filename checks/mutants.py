@@ -51,23 +51,34 @@ def mutated(mutant: dict[str, str]) -> Iterator[None]:
         file.write_bytes(source)
 
 
-def catching_test(suite: AppSuite, mutant: dict[str, str]) -> str | None:
+def catch(suite: AppSuite, mutant: dict[str, str]) -> dict | None:
+    """The first failure that comes again when its test is run alone. One that does not is no sign of the mutant."""
     with mutated(mutant), served(suite.app) as origin:
-        parts = (suite.failures(origin, "--shard", f"{number}/{SHARDS}") for number in range(1, SHARDS + 1))
-        return next((failures[0]["test"] for failures in parts if failures), None)
+        for number in range(1, SHARDS + 1):
+            for failure in suite.failures(origin, "--shard", f"{number}/{SHARDS}"):
+                if suite.failures(origin, "--filter", failure["test"]):
+                    return failure
+                print(f"      by chance: {told(failure)}", flush=True)
+    return None
+
+
+def told(failure: dict) -> str:
+    return f"{failure['test']!r} expected {failure['expected']}; saw {failure['seen']}"
 
 
 def app_case(suite: AppSuite, args: argparse.Namespace, _: Path) -> str:
     if not args.kept:
         suite.make(args.time, args.seed)
-    suite.passes()
     mutants = [row for row in table(HERE / "mutants.tsv") if row["app"] == suite.app and row["seen"] != "-"]
+    if args.only:
+        mutants = [row for row in mutants if row["function"] in args.only]
+    else:
+        suite.passes()
     caught = 0
     for mutant in mutants:
-        test = catching_test(suite, mutant)
-        caught += test is not None
-        print(f"      {mutant['function']}: {mutant['seen']}: {f'caught by {test!r}' if test else 'SURVIVED'}",
-              flush=True)
+        failure = catch(suite, mutant)
+        caught += failure is not None
+        print(f"      {mutant['function']} ({mutant['seen']}): {told(failure) if failure else 'SURVIVED'}", flush=True)
     figures = f"{len(suite.tests())} tests catch {caught} of {len(mutants)} mutants"
     expect(caught >= LEAST_SHARE * len(mutants) > 0, figures)
     return figures
@@ -79,6 +90,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--time", type=int, default=600, help="the seconds that generating may take")
     parser.add_argument("--kept", action="store_true", help="use the suite that is kept under target/suites")
+    parser.add_argument("--only", nargs="+", metavar="FUNCTION", help="these mutants alone")
     args = parser.parse_args()
     return score((app[0], partial(app_case, AppSuite(*app, "mutants"), args)) for app in listed(args.apps))
 

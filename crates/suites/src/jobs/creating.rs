@@ -123,7 +123,9 @@ impl JobDraft<'_, '_, '_> {
                 let snapshot = &self.now().snapshot;
                 let has_searched =
                     search_field(snapshot).is_some_and(|field| snapshot[field].says(&record.key));
+                let is_listed = !self.listed_names(record).is_empty();
                 let kind = self.kind_mut(kind);
+                kind.loses_rows |= is_listed;
                 if !(has_searched && std::mem::replace(&mut kind.has_search, false)) {
                     kind.lists.remove(0);
                     kind.has_search = true;

@@ -100,6 +100,7 @@ impl JobDraft<'_, '_, '_> {
         match search_field(snapshot).filter(|_| kind.has_search) {
             Some(search) if self.words().has_own(&snapshot[search].value) => true,
             Some(_) if !self.is_unsearched => false,
+            _ if kind.loses_rows && kind.lists.is_empty() => false,
             _ => !may_leave_page(&now, handle, self.words()),
         }
     }

@@ -59,6 +59,8 @@ pub struct Kind {
     pub needs_all_fields: bool,
     pub survives_reload: bool,
     pub has_search: bool,
+    /// Whether a list has shown its row where other rows could push it out of sight.
+    pub loses_rows: bool,
     pub has_edit_form: bool,
     /// Whether the screen that makes a record is also the one that changes it, so that only the list leads to a blank form.
     pub shares_form: bool,
@@ -115,6 +117,7 @@ impl Kind {
             needs_all_fields: false,
             survives_reload: true,
             has_search: true,
+            loses_rows: false,
             has_edit_form: true,
             shares_form: false,
             switch: None,
