@@ -99,7 +99,7 @@ fn a_run_gives_views_and_a_suite_that_sees_a_change() {
         assert!(found.contains_key(wanted), "{found:#?}");
     }
 
-    let made = workspace.run(&["generate", "--out", "tests/s.json", "--max-tests", "3", "--json"]).json(0);
+    let made = workspace.run(&["generate", "--out", "tests/s.json", "--json"]).json(0);
     assert_eq!(workspace.run(&["test", "tests/s.json", "--json"]).json(0)["passed"], made["tests"]);
     let changed = workspace.run(&["test", "tests/s.json", "--json", "--", LEDGER, "changed"]).json(1);
     assert!(changed["failures"][0]["expected"].as_str().unwrap().contains("Posted"), "{changed:#}");
