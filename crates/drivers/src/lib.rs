@@ -17,6 +17,7 @@ pub mod native;
 mod page;
 mod picture;
 pub mod process;
+mod scratch;
 pub mod web;
 pub mod webdriver;
 pub mod windows;

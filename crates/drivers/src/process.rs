@@ -58,10 +58,19 @@ impl Drop for Supervised {
 }
 
 /// A command line as the user's shell would run it.
+#[cfg(unix)]
 pub fn shell(line: &str) -> Command {
-    let (program, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-    let mut command = Command::new(program);
-    command.args([flag, line]);
+    let mut command = Command::new("sh");
+    command.args(["-c", line]);
+    command
+}
+
+/// A command line as the user's shell would run it.
+#[cfg(windows)]
+pub fn shell(line: &str) -> Command {
+    let mut command = Command::new("cmd");
+    // cmd.exe knows no escape of a quote. With /S it takes off the outer pair, and leaves the rest as it is.
+    std::os::windows::process::CommandExt::raw_arg(&mut command, format!("/D /S /C \"{line}\""));
     command
 }
 
@@ -102,7 +111,9 @@ mod platform {
 mod platform {
     use std::io;
     use std::os::windows::io::AsRawHandle;
+    use std::path::PathBuf;
     use std::process::Child;
+    use std::time::{Duration, Instant};
 
     use win32job::{ExtendedLimitInfo, Job};
 
@@ -110,19 +121,33 @@ mod platform {
 
     pub const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 
-    pub struct ProcessGuard(Option<Job>);
+    /// How long the job's other processes may take to let go of their files.
+    const RELEASE_LIMIT: Duration = Duration::from_secs(3);
+
+    pub struct ProcessGuard {
+        job: Option<Job>,
+        scratch: Option<PathBuf>,
+    }
 
     impl ProcessGuard {
-        pub fn new(child: &Child, _: Ending<'_>) -> io::Result<Self> {
+        pub fn new(child: &Child, ending: Ending<'_>) -> io::Result<Self> {
             let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close());
             let job = job.map_err(io::Error::other)?;
             job.assign_process(child.as_raw_handle() as isize).map_err(io::Error::other)?;
-            Ok(Self(Some(job)))
+            let scratch = if let Ending::Kill { scratch } = ending { Some(scratch.to_owned()) } else { None };
+            Ok(Self { job: Some(job), scratch })
         }
 
         pub fn end(&mut self, child: &mut Child) {
-            drop(self.0.take());
+            drop(self.job.take());
             let _ = child.wait();
+            let (Some(scratch), began) = (&self.scratch, Instant::now()) else { return };
+            while std::fs::remove_dir_all(scratch).is_err()
+                && scratch.exists()
+                && began.elapsed() < RELEASE_LIMIT
+            {
+                std::thread::sleep(Duration::from_millis(20));
+            }
         }
     }
 }

@@ -373,7 +373,7 @@ impl Browser {
         }
         let (kind, frame) = (text(info, "type"), text(info, "targetId"));
         self.sessions.insert(session.to_owned());
-        setup::prepare_target(&mut self.connection, session, kind, &self.settings);
+        setup::prepare_target(&mut self.connection, session, info, &self.settings);
         if kind == "page" && !self.targets.add_window(frame, session) {
             self.send(BROWSER, "Target.closeTarget", json!({ "targetId": frame }));
         }

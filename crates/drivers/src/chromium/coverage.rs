@@ -1,6 +1,6 @@
 //! Counts which characters of the app's own scripts have run, from V8's block coverage.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -19,6 +19,8 @@ struct ScriptCoverage {
     source: Vec<u16>,
     has_run: Vec<bool>,
     map: Option<DecodedMap>,
+    /// Where each function that V8 has listed starts and ends.
+    functions: BTreeSet<(usize, usize)>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -36,9 +38,7 @@ pub struct CoverageCounter(HashMap<(String, u32, u32), ScriptCoverage>);
 impl CoverageCounter {
     /// Takes in what has run since the last call. Returns how many characters ran for the first time.
     pub fn update(&mut self, browser: &mut Browser) -> Result<usize> {
-        let Some(taken) = browser.call_in_window("Profiler.takePreciseCoverage", json!({}))? else {
-            return Ok(0);
-        };
+        let Some(taken) = take_counts(browser)? else { return Ok(0) };
         let mut new_characters = 0;
         for counted in items(&taken["result"]) {
             let Some(parsed) = browser.scripts.get(text(counted, "scriptId")).cloned() else { continue };
@@ -50,10 +50,11 @@ impl CoverageCounter {
                 self.0.insert(place.clone(), script);
             }
             let blocks_of = |function: &Value| Vec::<CodeBlock>::deserialize(&function["ranges"]);
-            let blocks = items(&counted["functions"]).iter().flat_map(blocks_of).flatten();
+            let functions = items(&counted["functions"]).iter().flat_map(blocks_of);
             // A script with a token in it is new with every load, so only the first text in a place counts.
             if let Some(script) = self.0.get_mut(&place).filter(|script| script.parsed.hash == parsed.hash) {
-                new_characters += script.mark(blocks.collect());
+                let blocks = script.with_uncalled(functions.collect());
+                new_characters += script.mark(blocks);
             }
         }
         Ok(new_characters)
@@ -66,12 +67,43 @@ impl CoverageCounter {
     }
 }
 
+/// A popup that counts nothing itself is counted by the main window.
+fn take_counts(browser: &mut Browser) -> Result<Option<Value>> {
+    const TAKE: &str = "Profiler.takePreciseCoverage";
+    let taken = browser.call_in_window(TAKE, json!({}))?;
+    match &browser.targets.windows[..] {
+        [main, _, ..] if taken.is_none() && browser.targets.responsive_top().is_some() => {
+            browser.call(&main.session.clone(), TAKE, json!({}))
+        }
+        _ => Ok(taken),
+    }
+}
+
 impl ScriptCoverage {
     fn new(parsed: &ParsedScript, source: &str, browser: &mut Browser) -> Self {
         let source: Vec<u16> = source.encode_utf16().collect();
         let has_map = !parsed.source_map_url.is_empty();
         let map = if has_map { fetch_map(&parsed.url, &parsed.source_map_url, browser) } else { None };
-        Self { parsed: parsed.clone(), has_run: vec![false; source.len()], source, map }
+        Self {
+            parsed: parsed.clone(),
+            has_run: vec![false; source.len()],
+            source,
+            map,
+            functions: BTreeSet::new(),
+        }
+    }
+
+    /// Joins the blocks of the functions, each of which begins with the whole function. V8 leaves out what lies in an
+    /// `async` function that has only gone on, so the functions that it has listed before are added as not called.
+    fn with_uncalled(&mut self, functions: Vec<Vec<CodeBlock>>) -> Vec<CodeBlock> {
+        let wholes = functions.iter().filter_map(|blocks| blocks.first());
+        let listed: BTreeSet<_> = wholes.map(|whole| (whole.start_offset, whole.end_offset)).collect();
+        let uncalled = self.functions.difference(&listed);
+        let uncalled =
+            uncalled.map(|&(start_offset, end_offset)| CodeBlock { start_offset, end_offset, count: 0 });
+        let blocks = uncalled.chain(functions.into_iter().flatten()).collect();
+        self.functions.extend(listed);
+        blocks
     }
 
     /// Marks the characters that have run, and returns how many are new. Blocks nest, and the innermost decides.

@@ -24,15 +24,21 @@ pub fn permissions(source: &BrowserSource) -> Vec<&'static str> {
     let mut granted = vec!["geolocation", "clipboardSanitizedWrite"];
     if let BrowserSource::Own(executable) = source {
         granted.extend(["videoCapture", "audioCapture", "notifications"]);
-        if executable.to_string_lossy().ends_with("headless-shell") {
+        if executable.file_name().is_some_and(|name| name.to_string_lossy().contains("headless")) {
             granted.push("clipboardReadWrite");
         }
     }
     granted
 }
 
-/// Turns on a target's events and injects the scripts. `kind` is the protocol's type of the target.
-pub fn prepare_target(connection: &mut DevToolsConnection, session: &str, kind: &str, settings: &Settings) {
+/// Turns on a target's events and injects the scripts. `target` is the protocol's `TargetInfo`.
+pub fn prepare_target(
+    connection: &mut DevToolsConnection,
+    session: &str,
+    target: &Value,
+    settings: &Settings,
+) {
+    let kind = &target["type"];
     let mut send = |method, params| connection.send(session, method, params);
     send("Runtime.enable", json!({}));
     let no_buffers = json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 });
@@ -56,15 +62,23 @@ pub fn prepare_target(connection: &mut DevToolsConnection, session: &str, kind: 
         let (latitude, longitude) = POSITION;
         let position = json!({ "latitude": latitude, "longitude": longitude, "accuracy": 10 });
         send("Emulation.setGeolocationOverride", position);
-        if settings.coverage {
-            start_coverage(connection, session);
+        // A popup that can reach its opener shares its counters, and would turn them off as it closes.
+        match settings.coverage {
+            true if target["canAccessOpener"] == true => list_scripts(connection, session),
+            true => start_coverage(connection, session),
+            false => {}
         }
     }
 }
 
-pub fn start_coverage(connection: &mut DevToolsConnection, session: &str) {
+fn list_scripts(connection: &mut DevToolsConnection, session: &str) {
     connection.send(session, "Debugger.enable", json!({}));
-    connection.send(session, "Debugger.setBreakpointsActive", json!({ "active": false }));
+    // Breakpoints that are turned off come on again in a new process, and `debugger;` would then freeze the page.
+    connection.send(session, "Debugger.setSkipAllPauses", json!({ "skip": true }));
+}
+
+pub fn start_coverage(connection: &mut DevToolsConnection, session: &str) {
+    list_scripts(connection, session);
     connection.send(session, "Profiler.enable", json!({}));
     connection.send(session, "Profiler.startPreciseCoverage", json!({ "callCount": true, "detailed": true }));
 }

@@ -139,6 +139,10 @@ impl Device for Android {
             return self.come_back(&source.package, signals).map(|()| None);
         }
         self.absences = 0;
+        if dump.contains("EditText\"") && !dump.contains(" hint=") {
+            let what = "This version of Android gives an empty field's hint as its text, so it may pass for a value; Appium tells them apart";
+            signals.push(Signal::Limit { what: what.to_owned() });
+        }
         let own = format!("{}/", self.package);
         let activity = activities.split([' ', '}']).find(|word| word.starts_with(&own)).unwrap_or_default();
         Ok(Some(android_view(source, &self.package, activity, self.screen)))
@@ -174,7 +178,12 @@ impl Device for Android {
             }
             Gesture::Type { text, .. } => {
                 let held = target.map_or(0, |target| target.value.chars().count()).min(2000);
-                lines.push(format!("input keyevent KEYCODE_MOVE_END{}", " KEYCODE_DEL".repeat(held)));
+                // That end is only the line's, and Ctrl+A does not reach every field. 67 deletes backward, and 112 forward.
+                lines.push(format!(
+                    "input keyevent KEYCODE_MOVE_END{}{}",
+                    " 67".repeat(held),
+                    " 112".repeat(held)
+                ));
                 // `input text` reads `%s` as a space, and has no way to say those two characters but one after the other.
                 let pieces = text.split_inclusive('%').map(|piece| quoted(&piece.replace(' ', "%s")));
                 lines.extend(pieces.map(|piece| format!("input text {piece}")));

@@ -27,11 +27,22 @@ pub struct Appium {
     screen: Area,
     is_used: bool,
     is_turned: bool,
+    /// Whether a new session installs the app anew.
+    reinstalls: bool,
+    /// Whether the last restart has left the app's data, and that has not been told yet.
+    keeps_data: bool,
 }
 
 impl Appium {
     pub fn connect(server: &Url, given: &Value, cancel: &Cancel) -> Result<Self> {
-        let capabilities = merge(given, json!({ "appium:newCommandTimeout": 600 }));
+        let mut defaults = json!({ "appium:newCommandTimeout": 600 });
+        let asked = merge(given, json!({}));
+        let mut places = [&asked["alwaysMatch"], &asked["firstMatch"][0]].into_iter();
+        if places.any(|place| text(place, "platformName").eq_ignore_ascii_case("ios")) {
+            // A prompt for a permission would otherwise lie over the app, and be in no snapshot.
+            defaults["appium:settings[respectSystemAlerts]"] = true.into();
+        }
+        let capabilities = merge(given, defaults);
         let session = WebDriverSession::open(server, &capabilities, SESSION_LIMIT, cancel)?;
         let granted = |key: &str| {
             let values = [&session.capabilities, &capabilities["alwaysMatch"]]
@@ -40,8 +51,9 @@ impl Appium {
         };
         let app = granted("appPackage").or(granted("bundleId"));
         let platform = granted("platformName").unwrap_or_default().to_lowercase();
-        let (screen, is_used, is_turned) = Default::default();
-        let mut own = Self { session, app, platform, screen, is_used, is_turned };
+        let reinstalls = granted("app").is_some() && capabilities["alwaysMatch"]["appium:noReset"] != true;
+        let (screen, is_used, is_turned, keeps_data) = Default::default();
+        let mut own = Self { session, app, platform, screen, is_used, is_turned, reinstalls, keeps_data };
         // Without its id, neither a crash nor another app in front could be told.
         if own.app.is_none() && own.platform == "ios" {
             let active = own.extension("activeAppInfo", json!({}))?.unwrap_or_default();
@@ -117,6 +129,7 @@ impl Device for Appium {
             self.log()?;
             return self.on_app("activateApp").map(drop);
         }
+        self.keeps_data = self.platform == "ios" && !self.reinstalls;
         if std::mem::replace(&mut self.is_used, true) || self.app.is_some() {
             self.session.renew()?;
         }
@@ -125,6 +138,10 @@ impl Device for Appium {
 
     fn read(&mut self, signals: &mut Vec<Signal>) -> Result<Option<AppWindow>> {
         let xml = self.send("GET", "source", Value::Null)?.unwrap_or_default();
+        if std::mem::take(&mut self.keeps_data) {
+            let what = "Appium cannot clear an app on a real iPhone or iPad, so its data outlasts each reset; name its file in appium:app to have it installed anew";
+            signals.push(Signal::Limit { what: what.to_owned() });
+        }
         let app = self.app.clone().unwrap_or("app".to_owned());
         logcat::check_for_crash(&self.log()?, &app, signals)?;
         let source = source::read(xml.as_str().unwrap_or_default()).ok();
@@ -167,7 +184,11 @@ impl Device for Appium {
             (Gesture::Type { text, .. }, Some(target)) => {
                 let is_done =
                     self.on_element(target, &[("clear", json!({})), ("value", json!({ "text": text }))])?;
-                self.extension("hideKeyboard", json!({})).map(|_| is_done)
+                // On iOS this would tap the key "done", which may send the form.
+                if self.platform == "android" {
+                    self.extension("hideKeyboard", json!({}))?;
+                }
+                Ok(is_done)
             }
             (Gesture::Key { key }, Some(target)) if key == "Enter" => match self.platform.as_str() {
                 "android" => Ok(self.on_element(target, &[("click", json!({}))])?

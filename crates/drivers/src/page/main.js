@@ -7,7 +7,7 @@ import { withWorkingMethods } from "./core/builtins.js";
 import { frameIds, safe, unhidden } from "./core/dom.js";
 import { encode, intercept, native } from "./core/natives.js";
 import { takeOwnTime } from "./core/own_time.js";
-import { chooseFile, clearStorage, dragAsHtml, dropFile, insertText, openBridge, pageStatus } from "./input/bridge.js";
+import { chooseFile, clearStorage, dragAsHtml, dropFile, insertText, openBridge, pageStatus, reloadThroughWorker } from "./input/bridge.js";
 import { aim, aimWheel, choose, filesAcceptedBy, focusOn, hasFocus, needsKeys, outlineOf, outlineOfFrame, throughFrame } from "./input/targeting.js";
 import { countOf, frameSelector, selectorOf } from "./reading/selectors.js";
 import { visibleText } from "./reading/text.js";
@@ -51,7 +51,7 @@ const calls = {
    * @type {(name: string, args: unknown[]) => Promise<unknown[]>}
    */
   relay: async (name, args) => [(await native.apply(Reflect.get(calls, name), undefined, args)) ?? null, pageStatus()],
-  openBridge, chooseFile, dropFile, insertText, dragAsHtml, clearStorage,
+  openBridge, chooseFile, dropFile, insertText, dragAsHtml, clearStorage, reloadThroughWorker,
 };
 
 // A print dialog would stop the page, and nothing could close it.

@@ -150,6 +150,23 @@ impl StorageState {
         items.map(|item| (item.name.as_str(), item.value.as_str())).collect()
     }
 
+    /// Adds the cookies of a `Cookie` header, for the host of this address.
+    pub fn add_cookies(&mut self, header: &str, url: &Url) {
+        for (name, value) in header.split(';').filter_map(|pair| pair.trim().split_once('=')) {
+            self.cookies.push(Cookie {
+                name: name.to_owned(),
+                value: value.to_owned(),
+                domain: url.host_str().unwrap_or_default().to_owned(),
+                path: root_path(),
+                http_only: false,
+                secure: url.scheme() == "https"
+                    || name.starts_with("__Host-")
+                    || name.starts_with("__Secure-"),
+                same_site: None,
+            });
+        }
+    }
+
     /// The values, any of which may be a credential.
     pub fn values(&self) -> impl Iterator<Item = &str> {
         let items =
@@ -161,7 +178,7 @@ impl StorageState {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Cookie {
-    name: String,
+    pub(crate) name: String,
     value: String,
     domain: String,
     #[serde(default = "root_path")]

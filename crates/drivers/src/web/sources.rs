@@ -101,5 +101,8 @@ pub fn fetch_map(script: &str, address: &str, browser: &mut impl BrowserPages) -
         Some(data) => BASE64_STANDARD.decode(data.split_once(";base64,")?.1).ok()?,
         None => browser.download(Url::parse(script).ok()?.join(address).ok()?.as_str())?.text.into_bytes(),
     };
-    sourcemap::decode_slice(&json).ok()
+    match sourcemap::decode_slice(&json).ok()? {
+        DecodedMap::Index(sections) => sections.flatten().ok().map(DecodedMap::Regular),
+        plain => Some(plain),
+    }
 }

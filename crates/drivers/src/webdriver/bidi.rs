@@ -63,7 +63,6 @@ impl BidiConnection {
     pub fn connect(address: &str, intercepts: bool, settings: Arc<Settings>) -> Option<Self> {
         let origins = json!((!intercepts).then(|| settings.origin_names()));
         let guard = writes::script(&settings, intercepts);
-        let has_credentials = settings.credentials.is_some();
         let state = Arc::<Mutex<BidiState>>::default();
         let (sender, replies) = channel();
         let shared = Arc::clone(&state);
@@ -88,8 +87,7 @@ impl BidiConnection {
         own.call("script.addPreloadScript", json!({ "functionDeclaration": script, "arguments": report }))?;
         if intercepts {
             own.call("network.addIntercept", json!({ "phases": ["beforeRequestSent"] }))?;
-        }
-        if intercepts && has_credentials {
+            // A challenge that is not answered would show the browser's own prompt.
             own.call("session.subscribe", json!({ "events": ["network.authRequired"] }))?;
             own.call("network.addIntercept", json!({ "phases": ["authRequired"] }))?;
         }

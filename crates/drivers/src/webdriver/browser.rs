@@ -13,7 +13,7 @@ use statewalk_ui::{DriverError, ResourceKind, Signal};
 use url::Url;
 
 use super::bidi::{BidiConnection, BidiState};
-use super::client::{CommandError, CommandReply, WebDriverSession};
+use super::client::{CommandError, CommandReply, WebDriverSession, reachable};
 use super::firefox::install_add_on;
 use super::page_status::PageStatus;
 use super::write_guard::WriteGuard;
@@ -84,10 +84,10 @@ struct RelayedAnswer<'a>(#[serde(borrow)] &'a RawValue, PageStatus);
 
 impl Browser {
     pub fn new(session: WebDriverSession, server: &Url, settings: Arc<Settings>) -> Result<Self> {
-        let address = session.capabilities["webSocketUrl"].as_str();
+        let address = session.capabilities["webSocketUrl"].as_str().map(|socket| reachable(socket, server));
         let is_serial = session.capabilities["browserName"] != "firefox";
         let bidi =
-            address.and_then(|address| BidiConnection::connect(address, !is_serial, Arc::clone(&settings)));
+            address.and_then(|address| BidiConnection::connect(&address, !is_serial, Arc::clone(&settings)));
         let (write_guard, signals, pages) = Default::default();
         let mut own = Self { settings, session, bidi, is_serial, write_guard, signals, pages };
         let needs = [
@@ -105,6 +105,10 @@ impl Browser {
         if is_serial {
             own.write_guard =
                 WriteGuard::connect(&own.session.capabilities, server, Arc::clone(&own.settings));
+            if own.write_guard.is_none() {
+                let what = "This browser's DevTools cannot be reached, so a write to another machine is stopped only in a page, and not in a worker or after a redirect";
+                own.signals.push(Signal::Limit { what: what.to_owned() });
+            }
         } else {
             install_add_on(&mut own.session, &own.settings)?;
         }

@@ -48,6 +48,9 @@ fn of_firefox(settings: &Settings) -> Value {
             // It would show a download's panel over the page.
             "browser.download.alwaysOpenPanel": false,
             "browser.formfill.enable": false,
+            // Its viewers have the file's address, and would pass for screens of the app.
+            "pdfjs.disabled": true,
+            "devtools.jsonview.enabled": false,
             "dom.navigation.navigationRateLimit.count": 0,
             "dom.successive_dialog_time_limit": 0,
             "general.smoothScroll": false,
@@ -89,10 +92,20 @@ fn of_chromium(settings: &Settings) -> Value {
 pub fn merge(given: &Value, mut defaults: Value) -> Value {
     let given = given.get("capabilities").unwrap_or(given);
     let is_plain = given.get("alwaysMatch").or(given.get("firstMatch")).is_none();
-    let choices = given.get("firstMatch").cloned().unwrap_or(json!([{}]));
-    // A server refuses a key that stands in both.
-    let is_chosen = |key: &str| items(&choices).iter().any(|choice| choice.get(key).is_some());
-    defaults.as_object_mut().into_iter().for_each(|defaults| defaults.retain(|key, _| !is_chosen(key)));
+    let mut choices = items(&given.get("firstMatch").cloned().unwrap_or(json!([{}]))).to_vec();
+    // A server refuses a key that stands in both, so such a default goes into each choice.
+    let mut move_if_chosen = |key: &String, default: &Value| {
+        let is_chosen = choices.iter().any(|choice| choice.get(key).is_some());
+        for choice in choices.iter_mut().filter(|choice| is_chosen && choice.is_object()) {
+            let own = std::mem::replace(&mut choice[key], default.clone());
+            overlay(&mut choice[key], &own);
+        }
+        is_chosen
+    };
+    defaults
+        .as_object_mut()
+        .into_iter()
+        .for_each(|all| all.retain(|key, default| !move_if_chosen(key, default)));
     overlay(&mut defaults, if is_plain { given } else { &given["alwaysMatch"] });
     json!({ "alwaysMatch": defaults, "firstMatch": choices })
 }
@@ -121,6 +134,11 @@ mod tests {
         let plain = json!({ "a": 2, "b": { "args": ["theirs"] } });
         assert_eq!(merge(&plain, defaults()), merged);
         assert_eq!(merge(&json!({ "capabilities": { "alwaysMatch": plain } }), defaults()), merged);
-        assert!(merge(&json!({ "firstMatch": [{ "a": 3 }] }), defaults())["alwaysMatch"].get("a").is_none());
+        let choices =
+            json!([{ "a": 3, "b": { "args": ["ours"] } }, { "a": 1, "b": { "args": ["ours", "theirs"] } }]);
+        assert_eq!(
+            merge(&json!({ "firstMatch": [{ "a": 3 }, { "b": { "args": ["theirs"] } }] }), defaults()),
+            json!({ "alwaysMatch": {}, "firstMatch": choices })
+        );
     }
 }

@@ -88,6 +88,21 @@ impl WebDriverServer {
     }
 }
 
+/// The address of a session's socket. A Grid in a container names its own host, which is of no use outside. It passes such
+/// sockets on at the address where it takes commands, too.
+pub fn reachable(socket: &str, server: &Url) -> String {
+    let is_of_grid = |url: &Url| ["/se/bidi", "/se/cdp"].iter().any(|end| url.path().ends_with(end));
+    match Url::parse(socket) {
+        Ok(given) if is_of_grid(&given) && given.domain().is_none_or(|name| !name.contains('.')) => {
+            let session =
+                given.path().rfind("/session/").map_or(given.path(), |start| &given.path()[start..]);
+            let root = server.path().trim_end_matches('/').trim_end_matches("/wd/hub");
+            format!("{}{root}{session}", without_credentials(server).replacen("http", "ws", 1))
+        }
+        _ => socket.to_owned(),
+    }
+}
+
 /// Selenium ends each message with an account of its machine.
 fn without_host_info(message: &str) -> String {
     let end = ["Host info:", "Build info:"].iter().filter_map(|start| message.find(start)).min();
@@ -221,5 +236,20 @@ mod tests {
         assert!(!is_fatal("unexpected alert open", "tab crashed"));
         assert!(!is_fatal("stale element reference", ""));
         assert!(!is_fatal("unknown error", "net::ERR_INTERNET_DISCONNECTED"));
+    }
+
+    #[test]
+    fn the_socket_of_a_grid_is_reached_where_the_grid_is_and_that_of_a_driver_as_it_says() {
+        let at = |socket, server: &str| super::reachable(socket, &server.parse().unwrap());
+        let inside = "ws://172.17.0.2:4444/session/ab/se/bidi";
+        assert_eq!(at(inside, "http://localhost:4445/wd/hub"), "ws://localhost:4445/session/ab/se/bidi");
+        assert_eq!(
+            at(inside, "https://me:key@grid.test/selenium/"),
+            "wss://grid.test/selenium/session/ab/se/bidi"
+        );
+        assert_eq!(
+            at("ws://127.0.0.1:9222/session/ab", "http://localhost:4444"),
+            "ws://127.0.0.1:9222/session/ab"
+        );
     }
 }

@@ -16,6 +16,7 @@ use zip::write::SimpleFileOptions;
 
 use super::client::WebDriverSession;
 use crate::process::{Ending, Supervised};
+use crate::scratch::{is_snap, scratch_folder};
 use crate::web::Settings;
 use crate::web::network::writes;
 use crate::{Result, failed, page};
@@ -26,6 +27,9 @@ const PLACES: [&str; 4] = [
     "/Applications/Firefox.app/Contents/MacOS/firefox",
     r"C:\Program Files\Mozilla Firefox\firefox.exe",
 ];
+/// geckodriver refuses the snap's launcher. It needs the real program, and must itself run inside the snap.
+const SNAP_BROWSER: &str = "/snap/firefox/current/usr/lib/firefox/firefox";
+const SNAP_DRIVER: &str = "/snap/bin/geckodriver";
 const START_LIMIT: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Debug)]
@@ -53,8 +57,13 @@ impl Firefox {
         let browser = places.iter().find_map(|place| which::which(place).ok());
         let advice = "is missing or cannot be run; install Firefox, or give its path";
         let browser = browser.ok_or_else(|| failed(format!("the browser {setting} {advice}")))?;
+        let (browser, usual_driver) = if is_snap(&browser, "firefox") {
+            (SNAP_BROWSER.into(), SNAP_DRIVER)
+        } else {
+            (browser, "geckodriver")
+        };
         let name =
-            std::env::var_os("GECKODRIVER").filter(|name| !name.is_empty()).unwrap_or("geckodriver".into());
+            std::env::var_os("GECKODRIVER").filter(|name| !name.is_empty()).unwrap_or(usual_driver.into());
         let driver = which::which(&name).map_err(|_| {
             failed(format!("Firefox needs Mozilla's {}, which is missing; put it on the PATH, or name it in $GECKODRIVER", name.display()))
         })?;
@@ -66,11 +75,13 @@ impl Firefox {
     }
 
     fn spawn(&self) -> io::Result<Geckodriver> {
-        let scratch = tempfile::Builder::new().prefix("statewalk-").tempdir()?;
+        let scratch = scratch_folder((self.browser == Path::new(SNAP_BROWSER)).then_some("firefox"))?;
         let (mut command, log) = (Command::new(&self.driver), scratch.path().join("log"));
         command.args(["--port", "0", "--websocket-port", "0", "--profile-root"]).arg(scratch.path());
         // Only with this does Firefox let a preference keep it from fetching its remote settings.
         command.env("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1");
+        // Firefox keeps the add-on, with the values of the headers, in its temporary folder.
+        command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, scratch.path())));
         let file = File::create(&log)?;
         command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file);
         let (mut process, began) =
@@ -91,7 +102,7 @@ impl Firefox {
     }
 }
 
-/// Installs the add-on that stops writes to other machines. BiDi shows no request of a shared or service worker.
+/// Installs the add-on that guards the requests of shared and service workers, which BiDi does not show.
 pub fn install_add_on(session: &mut WebDriverSession, settings: &Settings) -> Result<()> {
     let add_on = BASE64_STANDARD.encode(archive(settings).map_err(failed)?);
     let body = json!({ "addon": add_on, "temporary": true });
@@ -109,7 +120,10 @@ fn archive(settings: &Settings) -> zip::result::ZipResult<Vec<u8>> {
         "background": { "scripts": ["background.js"] },
     });
     let module = page::link(&[("add_on.js", include_str!("add_on.js"))]);
-    let script = format!("{module}.blockRequests({});", writes::rules(settings, true));
+    let mut rules = writes::rules(settings, true);
+    (rules["avoided"], rules["headers"]) = (json!(settings.avoided), json!(settings.headers));
+    rules["origin"] = settings.start.origin().ascii_serialization().into();
+    let script = format!("{module}.guardRequests({rules});");
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in [("manifest.json", manifest.to_string()), ("background.js", script)] {
         archive.start_file(name, SimpleFileOptions::default())?;

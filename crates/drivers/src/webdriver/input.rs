@@ -107,6 +107,12 @@ impl BrowserInput for Browser {
     }
 
     fn go(&mut self, navigation: Navigation) -> Result<bool> {
+        if matches!(navigation, Navigation::Reload)
+            && let Some(window) = self.pages.windows.last().cloned()
+            && self.ask(&window, "reloadThroughWorker", json!([]))? == Some(true)
+        {
+            return Ok(true);
+        }
         let (path, body) = match navigation {
             Navigation::To(url) => ("url", json!({ "url": url.as_str() })),
             Navigation::Back => ("back", json!({})),

@@ -8,6 +8,7 @@ mod bidi;
 mod browser;
 pub(crate) mod capabilities;
 pub(crate) mod client;
+mod cookies;
 mod firefox;
 mod input;
 mod page_status;
@@ -112,10 +113,11 @@ impl Driver for WebDriver {
     }
 
     fn restore_session(&mut self) -> Result<bool> {
-        let Some(Value::Array(cookies)) = &self.saved_cookies else { return Ok(false) };
+        let Some(Value::Array(saved)) = &self.saved_cookies else { return Ok(false) };
         self.browser.enter_top()?;
-        for cookie in cookies {
-            self.browser.send("POST", "cookie", json!({ "cookie": cookie }))?;
+        let start = self.browser.settings().start.clone();
+        for cookie in saved {
+            cookies::add(&mut self.browser, cookie.clone(), &start)?;
         }
         Ok(true)
     }
@@ -127,8 +129,7 @@ impl Driver for WebDriver {
     }
 
     fn cookies(&mut self) -> Vec<statewalk_ui::Cookie> {
-        let reply = self.browser.send("GET", "cookie", Value::Null).ok().flatten();
-        reply.and_then(|reply| serde_json::from_value(reply).ok()).unwrap_or_default()
+        cookies::all(&mut self.browser)
     }
 
     fn observe(&mut self) -> Result<Snapshot> {

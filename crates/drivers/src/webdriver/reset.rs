@@ -7,6 +7,7 @@ use url::Url;
 use super::actions::{move_to, pointer};
 use super::browser::Browser;
 use super::client::CommandError;
+use super::cookies;
 use super::input::{act, set_width};
 use crate::web::network::{BLANK_PATH, origin_of, redirect_advice};
 use crate::web::{BrowserInput, BrowserPages, CALL_LIMIT, VIEWPORT};
@@ -64,23 +65,43 @@ fn clear(browser: &mut Browser) -> Result<()> {
     }
     let origins: Vec<&Url> = settings.origins().collect();
     for (number, url) in origins.into_iter().rev().enumerate() {
-        let origin = origin_of(url.as_str());
-        let reply = browser.navigate("url", json!({ "url": format!("{origin}{BLANK_PATH}") }))?;
-        if reply.is_err() && browser.dialog().is_some() {
-            return Err(DriverError::Hung);
+        // A service worker may answer for the blank page with the app, which saves its state as it goes. By then the
+        // worker has been removed.
+        if clear_storage(browser, &window, url)? {
+            clear_storage(browser, &window, url)?;
         }
-        browser.call_page(&window, "clearStorage", json!([settings.storage.items_of(&origin)]))?;
         if browser.bidi_state().is_none() {
             browser.send("DELETE", "cookie", Value::Null)?;
         } else if number == 0 {
             browser.call_bidi("storage.deleteCookies", json!({}));
         }
+        // WebDriver's own commands leave Chromium's partitioned cookies.
+        if number == 0 && browser.session.capabilities["browserName"] != "firefox" {
+            let vendor = if browser.session.capabilities["ms:edgeOptions"].is_null() { "goog" } else { "ms" };
+            let command = json!({ "cmd": "Network.clearBrowserCookies", "params": {} });
+            browser.send("POST", &format!("{vendor}/cdp/execute"), command)?;
+        }
         for cookie in settings.storage.cookies.iter().filter(|cookie| cookie.is_for(url)) {
-            let reply = browser.send("POST", "cookie", json!({ "cookie": cookie }))?;
-            reply.ok_or_else(|| failed("the browser refused a cookie of the storage state"))?;
+            if !cookies::add(browser, json!(cookie), url)? {
+                return Err(failed(format!(
+                    "the browser refused the cookie {:?} of the storage state",
+                    cookie.name
+                )));
+            }
         }
     }
     Ok(())
+}
+
+/// Opens an origin's blank page, and clears its storage. Returns whether a service worker has answered for that page.
+fn clear_storage(browser: &mut Browser, window: &str, url: &Url) -> Result<bool> {
+    let origin = origin_of(url.as_str());
+    let reply = browser.navigate("url", json!({ "url": format!("{origin}{BLANK_PATH}") }))?;
+    if reply.is_err() && browser.dialog().is_some() {
+        return Err(DriverError::Hung);
+    }
+    let items = json!([browser.settings().storage.items_of(&origin)]);
+    Ok(browser.ask(window, "clearStorage", items)? == Some(true))
 }
 
 fn open_start(browser: &mut Browser) -> Result<()> {

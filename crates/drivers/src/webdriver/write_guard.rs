@@ -5,12 +5,14 @@
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, OnceLock};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use statewalk_ui::{ResourceKind, Signal};
 use url::Url;
 
+use super::client::reachable;
 use crate::chromium::{self, BROWSER, MAY_WRITE, auto_attach, resource_of, socket_address};
-use crate::web::network::writes;
+use crate::web::network::{BLANK_PAGE, BLANK_PATH, origin_of, writes};
 use crate::web::{Settings, is_loopback, socket};
 use crate::{json_of, text};
 
@@ -23,7 +25,7 @@ pub struct WriteGuard {
 /// A Grid passes the protocol on. A driver names the browser's own port, which is of use only on its machine.
 fn address(capabilities: &Value, server: &Url) -> Option<String> {
     if let Some(passed_on) = capabilities["se:cdp"].as_str() {
-        return Some(passed_on.to_owned());
+        return Some(reachable(passed_on, server));
     }
     let options =
         ["goog:chromeOptions", "ms:edgeOptions"].map(|key| capabilities[key]["debuggerAddress"].as_str());
@@ -68,6 +70,14 @@ fn answers(event: &str, params: &Value, settings: &Settings, blocked: &Sender<Si
     let (id, request, session) = (&params["requestId"], &params["request"], text(params, "sessionId"));
     let url = text(request, "url");
     match event {
+        // The server might answer with the app, which would save its state again as it goes.
+        "Fetch.requestPaused" if url.strip_prefix(&origin_of(url)) == Some(BLANK_PATH) => {
+            let headers = [json!({ "name": "Content-Type", "value": "text/html" })];
+            let body = BASE64_STANDARD.encode(BLANK_PAGE);
+            let page =
+                json!({ "requestId": id, "responseCode": 200, "responseHeaders": headers, "body": body });
+            vec![command(session, "Fetch.fulfillRequest", page)]
+        }
         "Fetch.requestPaused" if writes::is_blocked(settings, text(request, "method"), url) => {
             let _ = blocked.send(writes::blocked(url, resource_of(text(params, "resourceType"))));
             vec![command(session, "Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" }))]

@@ -14,6 +14,9 @@ use uiautomation::screenshots::Screenshot;
 use uiautomation::types::{Rect, TreeScope, UIProperty as Property};
 use uiautomation::variants::Variant;
 use uiautomation::{UIAutomation, UIElement};
+use windows_sys::Win32::UI::HiDpi::{
+    DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2, SetProcessDpiAwarenessContext,
+};
 
 use super::{Automation, UiaAction};
 use crate::native::{Area, Element};
@@ -59,8 +62,16 @@ pub struct Uia {
     events: Arc<AtomicUsize>,
 }
 
+/// UI Automation gives physical pixels. On a scaled display, Windows would take those of a click or a picture as scaled.
+#[allow(unsafe_code)]
+fn use_physical_pixels() {
+    // SAFETY: the argument is a constant of the API. The call fails only if the choice has been made already.
+    unsafe { SetProcessDpiAwarenessContext(DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2) };
+}
+
 impl Uia {
     pub fn connect() -> Result<Self> {
+        use_physical_pixels();
         Self::new().map_err(|error| failed(format!("cannot use UI Automation: {error}")))
     }
 

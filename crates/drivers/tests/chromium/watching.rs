@@ -73,3 +73,59 @@ fn a_person_s_click_is_reported_on_the_screen_before_it() {
     tab.driver.perform(&click).unwrap();
     assert_eq!(tab.driver.watch_person(), Ok(PersonActivity::Did(click)));
 }
+
+#[test]
+fn coverage_stays_exact_past_a_debugger_statement_an_await_and_a_popup() {
+    let mut tab = TestTab::with("uncalled.html", |settings| settings.coverage = true);
+    tab.click("Next");
+    assert_eq!(tab.click("Next"), "inner");
+    tab.global(Gesture::CloseWindow);
+    tab.click("Next");
+    let lines = tab.driver.coverage().unwrap().0.remove("uncalled.js").unwrap();
+    assert_eq!(
+        lines.into_iter().filter(|(_, has_run)| !has_run).map(|(line, _)| line).collect::<Vec<_>>(),
+        [7, 12]
+    );
+}
+
+#[test]
+fn a_rejection_is_told_though_an_equal_one_is_handled_later() {
+    let mut tab = TestTab::with("twins.html", |settings| settings.patient = true);
+    assert_eq!(tab.click("Both"), "handled");
+    assert_eq!(
+        tab.driver.signals().iter().filter(|signal| matches!(signal, Signal::Exception { .. })).count(),
+        1
+    );
+}
+
+#[test]
+fn a_person_s_steps_are_what_they_did_and_not_what_the_page_did_then() {
+    use statewalk_ui::{Action, PersonActivity};
+    let mut tab = TestTab::open("person.html");
+    tab.driver.hand_over(true).unwrap();
+    let mut done = Vec::new();
+    let mut take = |tab: &mut TestTab, actions: &[Action]| {
+        for action in actions {
+            tab.driver.perform(action).unwrap();
+        }
+        for _ in 0..6 {
+            match tab.driver.watch_person().unwrap() {
+                PersonActivity::Did(action) => done.push(action.gesture),
+                _ => tab.shown = tab.driver.observe().unwrap(),
+            }
+        }
+    };
+    let on = |name, gesture| Action::on(tab.find(name), gesture);
+    let (typed, enter) = (Gesture::typing("hello"), Gesture::Key { key: "Enter".to_owned() });
+    let steps = [
+        vec![on("Edit", Gesture::Click)],
+        vec![on("Cancel", Gesture::Click)],
+        vec![on("Message", typed.clone()), on("Message", enter.clone())],
+        vec![on("Size", Gesture::Key { key: "ArrowDown".to_owned() })],
+    ];
+    steps.iter().for_each(|actions| take(&mut tab, actions));
+    assert_eq!(
+        done,
+        [Gesture::Click, Gesture::Click, typed, enter, Gesture::Select { option: "Large".to_owned() }]
+    );
+}

@@ -39,7 +39,11 @@ fn source(app: &Guestbook) -> String {
 fn answer(app: &mut Guestbook, path: &[&str], body: &Value) -> Option<Value> {
     let parts = [app.parts(), app.dialog().unwrap_or_default()].concat();
     match (path, body["script"].as_str().unwrap_or_default()) {
-        (["session"], _) => return Some(json!({ "sessionId": "1", "capabilities": {} })),
+        (["session"], _) => {
+            assert_eq!(body["capabilities"]["alwaysMatch"]["appium:settings[respectSystemAlerts]"], true);
+            return Some(json!({ "sessionId": "1", "capabilities": {} }));
+        }
+        (_, "mobile: hideKeyboard") => panic!("the real driver would tap \"done\", and so send the form"),
         ([.., "source"], _) => return Some(source(app).into()),
         ([.., "screenshot"], _) => return Some(BASE64_STANDARD.encode(Guestbook::picture()).into()),
         ([.., "rect"], _) => return Some(json!({ "width": 390, "height": 844 })),

@@ -27,6 +27,8 @@ pub struct PhoneSystem {
     front: ForegroundApp,
     may_use_camera: bool,
     is_typing: bool,
+    /// How many characters of the field come after the caret.
+    after_caret: usize,
     log: String,
 }
 
@@ -125,7 +127,15 @@ impl PhoneSystem {
 
     fn press(&mut self, key: &str) {
         match (key, self.front) {
-            ("DEL", _) if self.is_typing => drop(self.app.name.pop()),
+            // The caret is in the middle, as at the end of the first of two lines.
+            ("MOVE_END", _) => self.after_caret = self.app.name.len() / 2,
+            ("67", _) if self.is_typing && self.app.name.len() > self.after_caret => {
+                self.app.name.remove(self.app.name.len() - self.after_caret - 1);
+            }
+            ("112", _) if self.is_typing && self.after_caret > 0 => {
+                self.app.name.remove(self.app.name.len() - self.after_caret);
+                self.after_caret -= 1;
+            }
             ("BACK", _) if self.is_typing => self.is_typing = false,
             ("BACK", ForegroundApp::Prompt | ForegroundApp::Browser) => self.front = ForegroundApp::App,
             ("BACK", ForegroundApp::App) if self.app.is_asking => self.app.press("No"),

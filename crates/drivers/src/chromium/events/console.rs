@@ -12,6 +12,7 @@ use crate::{items, text};
 
 /// A page that fails in a loop says nothing new after this many times in one step.
 const MOST_PER_STEP: usize = 20;
+const MOST_COPIES: usize = 5;
 const MOST_FRAMES: usize = 12;
 const LONGEST_MESSAGE: usize = 1000;
 
@@ -20,8 +21,14 @@ const LONGEST_MESSAGE: usize = 1000;
 pub struct ConsoleLog(Vec<(Option<i64>, Signal)>);
 
 impl ConsoleLog {
-    pub fn take(&mut self) -> impl Iterator<Item = Signal> {
-        self.0.drain(..).map(|(_, signal)| signal)
+    pub fn take(&mut self) -> impl Iterator<Item = Signal> + use<> {
+        let mut distinct = Vec::new();
+        for (_, signal) in self.0.drain(..) {
+            if !distinct.contains(&signal) {
+                distinct.push(signal);
+            }
+        }
+        distinct.into_iter()
     }
 
     /// Returns the signal of a blocked write, which the page reports through the console too.
@@ -66,8 +73,11 @@ impl ConsoleLog {
             }
             signal => signal,
         };
+        // Of two equal rejections, only one may be handled later.
+        let most_copies = if id.is_some() { MOST_COPIES } else { 1 };
         let of_its_kind = self.0.iter().filter(|(other, _)| other.is_some() == id.is_some());
-        if of_its_kind.count() < MOST_PER_STEP && !self.0.iter().any(|(_, other)| *other == signal) {
+        let copies = of_its_kind.clone().filter(|(_, other)| *other == signal).count();
+        if copies < most_copies && of_its_kind.count() < MOST_PER_STEP * most_copies {
             self.0.push((id, signal));
         }
         None

@@ -16,6 +16,8 @@ use crate::web::PageObserver;
 
 /// How long after an action the screen is read once more, for results that come late.
 const SECOND_SNAPSHOT_AFTER: Duration = Duration::from_secs(1);
+/// What the page script reports just before the page goes back or forward.
+const TRAVERSAL: &str = "traversal";
 
 #[derive(Default)]
 pub struct ActionRecorder {
@@ -25,6 +27,11 @@ pub struct ActionRecorder {
     second_snapshot_at: Option<Instant>,
     /// Whether the page itself asked for the navigation that is under way.
     page_navigates: bool,
+    /// Whether the page has asked to go back or forward since the person's last gesture. No event says so.
+    page_traverses: bool,
+    /// The window's address, and those that going back has left, to which the person can go forward again.
+    address: String,
+    ahead: Vec<String>,
 }
 
 pub struct RecordedAction {
@@ -41,6 +48,9 @@ impl ActionRecorder {
         let ProtocolMessage { session_id: session, method, params, .. } = event;
         let is_window = targets.is_window(text(params, "frameId"));
         match method.as_str() {
+            "Runtime.bindingCalled" if params["name"] == REPORT && params["payload"] == TRAVERSAL => {
+                self.page_traverses = true;
+            }
             "Runtime.bindingCalled" if params["name"] == REPORT => {
                 self.is_busy = true;
                 if let Ok(GestureReport { url, widgets, action }) =
@@ -51,6 +61,7 @@ impl ActionRecorder {
                     let before = Some(Snapshot::new(url, kind, widgets));
                     let frame = targets.has_inner_frames().then(|| frame.clone());
                     self.actions.push_back(RecordedAction { before, frame, action });
+                    self.page_traverses = false;
                 }
             }
             "Page.javascriptDialogClosed" if let Some((_, dialog)) = &targets.dialog => {
@@ -58,19 +69,16 @@ impl ActionRecorder {
                 let before = Some(dialog.snapshot.clone());
                 self.actions.push_back(RecordedAction { before, frame: None, action });
             }
-            "Page.frameRequestedNavigation" if is_window => self.page_navigates = true,
-            "Page.frameStartedNavigating" if is_window && !std::mem::take(&mut self.page_navigates) => {
-                let url = text(params, "url");
-                let is_own = Url::parse(url).is_ok_and(|url| url.origin() == start.origin());
+            "Page.frameRequestedNavigation" if is_window && params["disposition"] == "currentTab" => {
+                self.page_navigates = true;
+            }
+            "Page.frameStartedNavigating" if is_window => {
                 let is_new = targets.top().is_some_and(|window| window.blank);
-                match text(params, "navigationType") {
-                    "reload" | "reloadBypassingCache" => self.add(Gesture::Reload),
-                    "historyDifferentDocument" | "historySameDocument" => self.add(Gesture::Back),
-                    _ if is_own && !is_new => {
-                        self.add(Gesture::Open { address: without_origin(url).to_owned() })
-                    }
-                    _ => {}
-                }
+                self.on_navigation(text(params, "navigationType"), text(params, "url"), is_new, start);
+            }
+            "Page.navigatedWithinDocument" if is_window => text(params, "url").clone_into(&mut self.address),
+            "Page.frameNavigated" if targets.is_window(text(&params["frame"], "id")) => {
+                self.address = ["url", "urlFragment"].map(|key| text(&params["frame"], key)).concat();
             }
             "Target.detachedFromTarget"
                 if targets.windows.iter().skip(1).any(|popup| params["sessionId"] == popup.session) =>
@@ -78,6 +86,30 @@ impl ActionRecorder {
                 self.add(Gesture::CloseWindow);
             }
             _ => {}
+        }
+    }
+
+    /// The protocol does not say which way a step through the history goes. One that goes forward is stored as its address.
+    fn on_navigation(&mut self, kind: &str, url: &str, is_new_window: bool, start: &Url) {
+        let (is_traversal, is_reload) = (kind.starts_with("history"), kind.starts_with("reload"));
+        let is_back = is_traversal && self.ahead.pop_if(|next| next == url).is_none();
+        if is_back {
+            self.ahead.push(self.address.clone());
+        } else if !is_traversal && !is_reload {
+            self.ahead.clear();
+        }
+        let is_by_page = std::mem::take(&mut self.page_navigates)
+            | (is_traversal && std::mem::take(&mut self.page_traverses));
+        let is_own = Url::parse(url).is_ok_and(|url| url.origin() == start.origin());
+        if is_by_page {
+            return;
+        }
+        if is_reload {
+            self.add(Gesture::Reload);
+        } else if is_back {
+            self.add(Gesture::Back);
+        } else if is_own && !is_new_window {
+            self.add(Gesture::Open { address: without_origin(url).to_owned() });
         }
     }
 

@@ -11,10 +11,11 @@ use tempfile::TempDir;
 
 use crate::chromium::connection::DevToolsConnection;
 use crate::process::{Ending, Supervised};
+use crate::scratch::{is_snap, scratch_folder};
 use crate::web::network::dead_end_port;
 use crate::web::{HAS_MOUSE, Settings};
 
-const FLAGS: [&str; 27] = [
+const FLAGS: [&str; 30] = [
     "--remote-debugging-pipe",
     "--no-first-run",
     "--no-default-browser-check",
@@ -36,6 +37,11 @@ const FLAGS: [&str; 27] = [
     "--disable-prompt-on-repost",
     "--disable-smooth-scrolling",
     "--disable-hang-monitor",
+    // A container has 64 MB of shared memory, and a tab that runs out of it crashes.
+    "--disable-dev-shm-usage",
+    // On Windows, Chrome and Edge would start themselves again and lose the pipe.
+    "--do-not-de-elevate",
+    "--edge-skip-compat-layer-relaunch",
     "--enable-features=NetworkServiceInProcess2",
     // The explorer navigates far faster than the limit that protects people.
     "--disable-ipc-flooding-protection",
@@ -44,16 +50,25 @@ const FLAGS: [&str; 27] = [
     // Input to a frame in another process is routed by the last drawn picture, which lags behind a scroll.
     "--disable-site-isolation-trials",
     // Each of these makes a navigation start a process or keep a page alive, or holds input or its timers until a paint.
+    // With the last, a Chrome on macOS that is killed leaves a clone of its bundle behind.
     "--disable-features=BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance,PaintHolding,\
      IsolateSandboxedIframes,SpareRendererForSitePerProcess,Prerender2,HttpsUpgrades,Translate,MediaRouter,\
      OptimizationHints,AutofillServerCommunication,PasswordLeakDetection,WebUIOmniboxPopup,\
-     WebUIOmniboxAimPopup,InitialWebUI,DeferRendererTasksAfterInput",
+     WebUIOmniboxAimPopup,InitialWebUI,DeferRendererTasksAfterInput,MacAppCodeSignClone",
 ];
+
+const NO_SANDBOX: &str = "No usable sandbox, as in a container or on Ubuntu since 23.10; install Google Chrome and give \
+    --browser google-chrome, or for an app that you trust put browser-args = [\"--no-sandbox\"] in statewalk.toml";
 
 /// Nothing in the browser may remember a value and offer it later, in a bubble over the page.
 const PREFERENCES: &str = r#"{"credentials_enable_service": false, "net": {"network_prediction_options": 2},
     "profile": {"password_manager_leak_detection": false},
     "autofill": {"profile_enabled": false, "credit_card_enabled": false}}"#;
+
+/// On Windows, a profile that lacks this answer tries to log on with an empty password. A few tries lock the account.
+/// The time is in microseconds since 1601, and must be no earlier than the last change of the password: it is in 2101.
+const LOCAL_STATE: &str =
+    r#"{"password_manager": {"os_password_blank": false, "os_password_last_changed": "15780000000000000"}}"#;
 
 pub struct BrowserProcess {
     /// Dropping it ends the browser.
@@ -65,14 +80,15 @@ pub struct BrowserProcess {
 impl BrowserProcess {
     /// Stands for a browser that someone else has started.
     pub fn none() -> io::Result<Self> {
-        Ok(Self { child: None, scratch: tempfile::Builder::new().prefix("statewalk-").tempdir()? })
+        Ok(Self { child: None, scratch: scratch_folder(None)? })
     }
 
     pub fn start(executable: &Path, settings: &Settings) -> io::Result<(Self, DevToolsConnection)> {
-        let scratch = Self::none()?.scratch;
+        let scratch = scratch_folder(is_snap(executable, "chromium").then_some("chromium"))?;
         let profile = scratch.path().join("profile");
         fs::create_dir_all(profile.join("Default"))?;
         fs::write(profile.join("Default/Preferences"), PREFERENCES)?;
+        fs::write(profile.join("Local State"), LOCAL_STATE)?;
 
         let mut command = Command::new(executable);
         command.args(FLAGS).args(chosen_flags(settings)?).args(&settings.arguments);
@@ -88,6 +104,9 @@ impl BrowserProcess {
     pub fn last_error(&self) -> String {
         let log = fs::read(self.scratch.path().join("log")).unwrap_or_default();
         let log = String::from_utf8_lossy(&log);
+        if log.contains("No usable sandbox") {
+            return NO_SANDBOX.to_owned();
+        }
         let mut lines = log.lines().rev().filter(|line| !line.trim().is_empty());
         let cause = lines.clone().find(|line| line.contains("FATAL") || line.contains("X server"));
         one_line(cause.or(lines.next()).unwrap_or("it gave no reason"), 300)

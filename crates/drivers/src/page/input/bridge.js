@@ -196,7 +196,8 @@ export function dragAsHtml(index, by) {
 }
 
 /**
- * Forgets all that scripts of this origin have stored, and stores the items in its place.
+ * Forgets all that scripts of this origin have stored, and stores the items in its place. Returns whether a service
+ * worker controls the page.
  * @param {[string, string][]} items
  */
 export async function clearStorage(items) {
@@ -208,7 +209,27 @@ export async function clearStorage(items) {
     async () => (await indexedDB.databases()).forEach(({ name }) => name && indexedDB.deleteDatabase(name)),
     async () => native.Promise.all((await caches.keys()).map((name) => caches.delete(name))),
     async () => native.Promise.all((await navigator.serviceWorker.getRegistrations()).map((each) => each.unregister())),
+    async () => {
+      const folder = /** @type {any} */ (await navigator.storage.getDirectory());
+      for await (const name of folder.keys()) await folder.removeEntry(name, { recursive: true });
+    },
   ];
   // An origin may lack any of these.
   await native.Promise.allSettled(tasks.map(async (task) => task()));
+  return hasServiceWorker();
+}
+
+function hasServiceWorker() {
+  try {
+    return Boolean(navigator.serviceWorker?.controller);
+  } catch {
+    // A sandboxed page may not ask.
+    return false;
+  }
+}
+
+/** Reloads a page that a service worker controls, and returns whether it did. Firefox's own command goes round the worker. */
+export function reloadThroughWorker() {
+  if (hasServiceWorker()) location.reload();
+  return hasServiceWorker();
 }

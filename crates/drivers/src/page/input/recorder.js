@@ -73,16 +73,55 @@ function endTyping() {
   if (!typing) return;
   const { screen, field } = typing;
   typing = null;
-  const text = "value" in field ? String(field.value) : safe(/** @type {HTMLElement} */ (field)).innerText;
-  reportOn(screen, field, CAN.type, { gesture: "type", text });
+  reportOn(screen, field, CAN.type, { gesture: "type", text: textOf(field) });
 }
 
-/** @type {(type: string, listener: (event: any, element: Element) => void) => void} */
-function onGesture(type, listener) {
-  listen(window, type, (event) => {
+/** @param {Element} field */
+function textOf(field) {
+  return "value" in field ? String(field.value) : safe(/** @type {HTMLElement} */ (field)).innerText;
+}
+
+/** @type {(type: string, listener: (event: any, element: Element) => void, target?: EventTarget) => void} */
+function onGesture(type, listener, target = window) {
+  listen(target, type, (event) => {
     if (event.isTrusted && "__statewalkReport" in window) listener(event, /** @type {Element} */ (event.composedPath()[0]));
   }, { capture: true });
 }
+
+/** @type {WeakSet<object>} The shadow roots, and the page's history, that are being watched. */
+const watched = new WeakSet();
+
+/**
+ * Watches for what no event on the window shows. That begins at a person's gesture, so a page is as it was while exploring.
+ * @param {Element} element
+ */
+function watchAround(element) {
+  const root = safe(element).getRootNode();
+  // `change` does not leave a shadow root.
+  if (root instanceof ShadowRoot && !watched.has(root)) onGesture("change", onChange, root);
+  if (!watched.has(history)) {
+    for (const name of ["back", "forward", "go"]) announceTraversal(History.prototype, name);
+    for (const name of ["back", "forward", "traverseTo"]) announceTraversal(Reflect.get(window, "Navigation")?.prototype, name);
+  }
+  watched.add(root).add(history);
+}
+
+/**
+ * The browser tells of the page's own step through its history just as it does of the person's.
+ * @param {Record<string, any> | undefined} owner
+ * @param {string} name
+ */
+function announceTraversal(owner, name) {
+  if (!owner) return;
+  owner[name] = new Proxy(owner[name], {
+    apply(traverse, self, given) {
+      Reflect.get(window, "__statewalkReport")?.("traversal");
+      return Reflect.apply(traverse, self, given);
+    },
+  });
+}
+
+for (const type of ["pointerdown", "keydown", "input"]) onGesture(type, (_, element) => watchAround(element));
 
 /** @param {MouseEvent} event */
 function distanceFromPress(event) {
@@ -152,7 +191,8 @@ onGesture("beforeinput", (_, element) => {
   Reflect.get(window, "__statewalkReport")("");
 });
 
-onGesture("change", (_, element) => {
+/** @type {(event: Event, element: Element) => void} */
+function onChange(_, element) {
   if (typing?.field === element) return endTyping();
   const screen = beforeKey ?? pressed?.screen ?? currentScreen();
   if (element instanceof HTMLSelectElement) {
@@ -167,7 +207,26 @@ onGesture("change", (_, element) => {
   } else if (element instanceof HTMLInputElement && /date|time|month|week|color/.test(element.type)) {
     reportOn(screen, element, CAN.type, { gesture: "type", text: element.value });
   }
-});
+}
+
+onGesture("change", onChange);
+
+/**
+ * In a field of several lines, Enter may add a line or send the text. It has sent it if the page has emptied the field.
+ * @param {KeyboardEvent} event
+ * @param {Element} field
+ */
+function awaitSending(event, field) {
+  const [begun, text] = [typing, textOf(field)];
+  if (!begun || text.trim() === "") return;
+  const typed = currentScreen();
+  native.setTimeout(() => {
+    if (typing !== begun || !event.defaultPrevented || textOf(field).trim() !== "") return;
+    typing = null;
+    reportOn(begun.screen, field, CAN.type, { gesture: "type", text });
+    reportOn(typed, field, CAN.type, { gesture: "key", key: "Enter" });
+  }, 0);
+}
 
 onGesture("keydown", (event, element) => {
   [pressed, beforeKey, keyIsReported] = [null, null, false];
@@ -175,10 +234,13 @@ onGesture("keydown", (event, element) => {
   if (event.isComposing || /^(Control|Alt|AltGraph|Meta|Shift)$/.test(event.key)) return;
   const isMultiline = element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && safe(element).isContentEditable);
   const isField = isMultiline || (element instanceof HTMLInputElement && !/button|submit|reset|image|checkbox|radio/.test(element.type));
-  const isChord = held.length > 0 && !event.getModifierState("AltGraph") && !(isField && EDITING_KEYS.test(event.key));
+  // On a Mac, Option types characters as AltGr does elsewhere.
+  const isOption = isField && held.join() === "Alt" && /Mac/.test(navigator.platform) && /^(.|Dead)$/u.test(event.key);
+  const isChord = held.length > 0 && !isOption && !event.getModifierState("AltGraph") && !(isField && EDITING_KEYS.test(event.key));
   const sends = event.key === "Enter" && isField && !isMultiline;
   const isCommand = isChord || sends || /^(Escape|F\d+)$/.test(event.key);
   if (isCommand || event.key === "Tab") endTyping();
+  if (event.key === "Enter" && isMultiline && !event.shiftKey) awaitSending(event, element);
   if (typing || event.key === "Tab") return;
   beforeKey = currentScreen();
   const name = event.key.length === 1 ? event.key.toUpperCase() : event.key;
