@@ -182,6 +182,9 @@ pub fn hindrance(step: &Step, session: &Session<'_>) -> String {
         (None, Some(action)) if !session.allows(&action) => {
             "an avoid rule, or the guard of the account, forbids it".to_owned()
         }
+        (None, Some(action)) if action.target.is_some_and(|target| observed.snapshot[target].disabled) => {
+            "it is disabled".to_owned()
+        }
         _ => "the app does not take it".to_owned(),
     }
 }

@@ -4,7 +4,7 @@ use std::panic::resume_unwind;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use statewalk_engine::{App, EngineError, Result, Session, SessionMode, lock, oracle_of};
+use statewalk_engine::{App, EngineError, Result, Session, SessionMode, lock};
 use statewalk_store::{RunEnd, TraceWriter};
 use statewalk_ui::Note;
 use statewalk_ui::RunStopReason::{Error, Exhausted, Interrupted, Steps, Time};
@@ -54,7 +54,7 @@ impl ExploreProgress {
 
 /// Explores an app into a trace. However it ends, the trace holds all that was seen until then.
 ///
-/// Setting the app's cancel flag ends exploring and shortens confirming. Setting it again ends that too.
+/// Setting the app's cancel flag ends exploring and shortens confirming. Setting it again, or aborting, ends that too.
 pub fn explore(
     app: App,
     settings: &ExploreSettings,
@@ -108,12 +108,14 @@ pub fn explore(
             return Ok(());
         }
         let is_interrupted = stopped == Interrupted;
-        if (is_interrupted || is_cut_short) && !found.is_empty() {
+        if (is_interrupted || is_cut_short) && !found.is_empty() && !cancel.is_aborted() {
             cancel.clear();
             session.recover()?;
         }
         let deadline = Instant::now()
-            + if is_interrupted {
+            + if cancel.is_aborted() {
+                Duration::ZERO
+            } else if is_interrupted {
                 settings.confirm_time.min(TIME_AFTER_INTERRUPT)
             } else {
                 settings.confirm_time
@@ -199,7 +201,8 @@ fn confirm_all(
     let left = || deadline.saturating_duration_since(Instant::now());
     let mut confirmations: Vec<_> =
         found.iter().map(|each| Confirmation::new(each, settings.shrink)).collect();
-    session.in_mode(SessionMode::REPLAYING, |session| {
+    let mut finished = 0;
+    let standing = session.in_mode(SessionMode::REPLAYING, |session| {
         for (index, each) in confirmations.iter_mut().enumerate() {
             show(ExploreProgress::of(session, ExplorePhase::Replaying(index), found.len()));
             if !(is_interrupted && left().is_zero()) {
@@ -209,17 +212,22 @@ fn confirm_all(
         let (mut standing, mut confirmed) = (0, Vec::new());
         for (index, each) in confirmations.iter_mut().enumerate() {
             show(ExploreProgress::of(session, ExplorePhase::Confirming(index), found.len()));
-            let needs_replay = oracle_of(each.found.failure.kind).is_some_and(|oracle| oracle.needs_replay());
             // A mere suspicion does not stand without a replay.
             if !left().is_zero() || (each.found.is_cut_short && !each.has_reproduced()) {
                 let time = share_of(left(), found.len() - index);
                 standing += usize::from(each.finish(session, time, deadline, &mut confirmed)?);
-            } else if needs_replay && !each.has_reproduced() {
+            } else if each.is_suspicion() {
                 each.withdraw(session)?;
             } else {
                 standing += 1;
             }
+            finished += 1;
         }
         Ok(standing)
-    })
+    });
+    if standing.as_ref().is_err_and(EngineError::is_cancelled) {
+        let mut suspicions = confirmations[finished..].iter().filter(|each| each.is_suspicion());
+        suspicions.try_for_each(|each| each.withdraw(session))?;
+    }
+    standing
 }

@@ -26,7 +26,7 @@ pub use formal::specsharp::specsharp;
 pub use formal::state_machine::StateMachine;
 pub use formal::views::{logic_view, net_view};
 pub use graphs::{dot, graphml, mermaid, svg};
-pub use html::{diff_html, html, suite_html};
+pub use html::{diff_html, html, scaled_to_fit, suite_html};
 pub use junit::{junit, suite_junit};
 pub use lcov::lcov;
 pub use markdown::{diff_markdown, run_markdown, suite_markdown};
@@ -161,12 +161,16 @@ fn percent(part: usize, whole: usize) -> String {
     format!("{}%", 100 * part / whole.max(1))
 }
 
-/// Quotes a word for a POSIX shell.
+/// Quotes a path or an id for a POSIX shell. On Windows it suits cmd.exe, PowerShell and Git Bash alike.
 fn quoted(word: &str) -> String {
+    let word = word.replace(std::path::MAIN_SEPARATOR, "/");
     if word.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
-        return word.to_owned();
+        word
+    } else if cfg!(windows) && !word.contains(['"', '$', '`']) {
+        format!("\"{word}\"")
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
     }
-    format!("'{}'", word.replace('\'', r"'\''"))
 }
 
 /// Returns the sentence that replaces the steps of a finding that needs none.

@@ -2,7 +2,7 @@
 
 use statewalk_model::queries::{CtlAnswer, CtlQuestion};
 use statewalk_ui::RunStopReason;
-use statewalk_ui::text::count;
+use statewalk_ui::text::{count, one_line};
 
 use crate::RunReport;
 
@@ -22,6 +22,16 @@ impl RunReport {
     /// Those of the failing checks that no further exploring could change.
     pub fn failed_checks(&self) -> impl Iterator<Item = &(CtlQuestion, CtlAnswer)> {
         self.failing_checks().filter(|(_, answer)| answer.conclusive)
+    }
+
+    /// A sentence for each property that could not be judged, and for each check that has failed.
+    pub fn complaints(&self) -> impl Iterator<Item = String> {
+        let on_properties = self.notes.iter().filter(|note| note.kind == "property");
+        let failed = self.failed_checks().map(|(question, answer)| {
+            let name = question.name.as_ref().unwrap_or(&question.text);
+            format!("The check \"{name}\" failed. {}", question.complaint(answer))
+        });
+        on_properties.map(|note| note.message.clone()).chain(failed).map(|text| one_line(&text, 400))
     }
 
     fn was_cut_short(&self) -> bool {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_8};
 use statewalk_ui::{Cancel, DriverError};
 
-use crate::Result;
 use crate::settings::SettingsFile;
+use crate::{Progress, Result};
 
 /// The default context reads no settings file and tells nobody anything.
 #[derive(Clone)]
@@ -45,25 +45,6 @@ pub trait Frontend: Send + Sync {
     fn prefer_cancel(&self, _cancel: &Cancel) {}
 }
 
-/// How far an operation has come.
-#[derive(Clone, Copy, Debug)]
-pub enum Progress {
-    /// Work on the app is about to begin, and more reports will follow.
-    Starting,
-    Exploring(statewalk_explore::ExploreProgress),
-    /// Tests are being made, checked or exported.
-    Suite(statewalk_suites::SuiteProgress),
-    /// Formulas are being checked on the app, or plans are being tried on it.
-    Inquiry(statewalk_inquiry::InquiryProgress),
-    Testing {
-        done: usize,
-        failed: usize,
-        tests: usize,
-    },
-    /// The number of the experiment that a learner is making.
-    Experiment(usize),
-}
-
 struct SilentFrontend;
 
 impl Frontend for SilentFrontend {}
@@ -84,6 +65,12 @@ impl Context {
     pub(crate) fn graceful_cancel(&self) -> &Cancel {
         self.frontend.prefer_cancel(&self.cancel);
         &self.cancel
+    }
+
+    /// Asks a question of yes or no. Anything but a yes is a no.
+    pub(crate) fn confirm(&self, question: &str) -> bool {
+        let reply = self.frontend.ask(&format!("{question} [y/N]")).unwrap_or_default();
+        matches!(reply.trim().to_lowercase().as_str(), "y" | "yes")
     }
 
     pub(crate) fn stop_if_cancelled(&self) -> Result<()> {

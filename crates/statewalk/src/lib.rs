@@ -30,14 +30,17 @@ mod explorer;
 mod files;
 pub mod operations;
 mod processes;
+mod progress;
 mod run;
 pub mod settings;
 mod targets;
 mod tester;
 
-pub use context::{Context, Frontend, Progress};
+pub use context::{Context, Frontend};
 pub use error::{Error, Result};
 pub use explorer::Explorer;
+pub use files::run::OUTPUT_FOLDER;
+pub use progress::Progress;
 pub use run::{Finding, Run, Verdict};
 pub use statewalk_ui::Cancel;
 pub use tester::{TestFailure, Tested, Tester};

@@ -91,6 +91,10 @@ impl Run {
         Ok(write_whole(&self.folder.report(), html)?)
     }
 
+    pub(crate) fn shot(&self, name: &str) -> Option<Vec<u8>> {
+        self.folder.shot(name)
+    }
+
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }

@@ -61,9 +61,14 @@ impl RunFolder {
         Ok(Self { path: path.to_owned(), is_starting: true })
     }
 
+    /// The numbered folder under `parent` that comes after all that are there.
+    pub fn next_path(parent: &Path) -> PathBuf {
+        parent.join((last_number(parent) + 1).to_string())
+    }
+
     /// Starts a run in the next numbered folder under `parent`.
     pub fn create_next(parent: &Path, about: &impl Serialize) -> Result<Self> {
-        let mut number = numbered(parent).map(|(number, _)| number).max().unwrap_or(0);
+        let mut number = last_number(parent);
         loop {
             number += 1;
             match Self::create(&parent.join(number.to_string()), about) {
@@ -158,6 +163,10 @@ impl RunFolder {
     pub(crate) fn trace(&self) -> PathBuf {
         self.path.join("trace.jsonl")
     }
+}
+
+fn last_number(parent: &Path) -> u64 {
+    numbered(parent).map(|(number, _)| number).max().unwrap_or(0)
 }
 
 fn numbered(parent: &Path) -> impl Iterator<Item = (u64, PathBuf)> {

@@ -156,12 +156,19 @@ pub enum DriverError {
 #[derive(Clone, Debug, Default)]
 pub struct Cancel {
     is_interrupted: Arc<AtomicBool>,
+    is_aborted: Arc<AtomicBool>,
     deadline: Arc<Mutex<Option<Instant>>>,
 }
 
 impl Cancel {
+    /// Ends the work. A run then still takes some seconds to confirm what it has found.
     pub fn set(&self) {
         self.is_interrupted.store(true, Ordering::Relaxed);
+    }
+
+    /// Ends the work at once, and for good. A run is kept, with its findings as they are.
+    pub fn abort(&self) {
+        self.is_aborted.store(true, Ordering::Relaxed);
     }
 
     pub fn clear(&self) {
@@ -178,7 +185,11 @@ impl Cancel {
     }
 
     pub fn is_interrupted(&self) -> bool {
-        self.is_interrupted.load(Ordering::Relaxed)
+        self.is_interrupted.load(Ordering::Relaxed) || self.is_aborted()
+    }
+
+    pub fn is_aborted(&self) -> bool {
+        self.is_aborted.load(Ordering::Relaxed)
     }
 
     pub fn is_overdue(&self) -> bool {

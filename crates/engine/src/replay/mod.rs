@@ -36,14 +36,21 @@ pub struct ReplayResult {
     pub others: Vec<Failure>,
     /// Whether the server turned away the last step of some attempt, which then may not have reached the failure.
     pub was_unserved: bool,
+    /// Why the last attempt that diverged could not take its step.
+    pub hindrance: Option<String>,
 }
 
 /// Replays a finding as often as its flakiness needs.
 pub fn replay(app: App, settings: &Settings, finding: &Finding) -> Result<ReplayResult> {
     let session = &mut Session::new(app, settings, SessionMode::REPLAYING, None);
     let (path, needed) = (PathStep::all(&finding.steps), attempts_needed(finding));
-    let mut result =
-        ReplayResult { verdict: ReplayVerdict::Fixed, attempts: 0, others: Vec::new(), was_unserved: false };
+    let mut result = ReplayResult {
+        verdict: ReplayVerdict::Fixed,
+        attempts: 0,
+        others: Vec::new(),
+        was_unserved: false,
+        hindrance: None,
+    };
     let mut completed = 0;
     while completed < needed && result.attempts < completed + 2 {
         result.attempts += 1;
@@ -56,7 +63,10 @@ pub fn replay(app: App, settings: &Settings, finding: &Finding) -> Result<Replay
                 completed += 1;
                 result.was_unserved |= seeker.was_unserved;
             }
-            diverged => result.verdict = diverged,
+            ReplayVerdict::Diverged(index) => {
+                result.verdict = ReplayVerdict::Diverged(index);
+                result.hindrance = Some(crate::hindrance(&finding.steps[index], session));
+            }
         }
     }
     if completed == needed {

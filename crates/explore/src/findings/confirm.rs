@@ -35,6 +35,12 @@ impl<'f> Confirmation<'f> {
         self.failing.is_some()
     }
 
+    /// Whether it counts only once a replay has shown it, and none has.
+    pub fn is_suspicion(&self) -> bool {
+        let needs_replay = oracle_of(self.found.failure.kind).is_some_and(|oracle| oracle.needs_replay());
+        (needs_replay || self.found.is_cut_short) && !self.has_reproduced()
+    }
+
     fn limited(&self, time: Duration) -> Duration {
         if self.found.is_slow { time.min(SLOW_TIME) } else { time }
     }

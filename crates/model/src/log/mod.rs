@@ -96,6 +96,11 @@ pub struct ProgressPoint {
 }
 
 impl StepLog {
+    /// Whether some step has written to the server.
+    pub fn has_written(&self) -> bool {
+        self.entries.iter().any(|entry| entry.wrote)
+    }
+
     /// Returns each step of each episode, with the screen on which it was taken.
     pub fn transitions(&self) -> impl Iterator<Item = (&ScreenSummary, &LoggedStep)> {
         self.episodes.iter().flat_map(Episode::transitions)

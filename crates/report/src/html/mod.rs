@@ -18,6 +18,7 @@ use sha2::{Digest, Sha256};
 use statewalk_ui::text::one_line;
 
 pub use diff::diff_html;
+pub use pictures::scaled_to_fit;
 pub use run::html;
 pub use suite::suite_html;
 

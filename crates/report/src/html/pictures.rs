@@ -87,19 +87,12 @@ impl PictureTable {
     }
 
     fn add(&self, jpeg: &[u8], narrow: impl Fn(u32) -> u32) -> Option<Picture> {
-        let decoder = JpegDecoder::new(Cursor::new(jpeg)).ok()?;
-        let (width, height) =
-            Some(decoder.dimensions()).filter(|&(w, h)| u64::from(w) * u64::from(h) <= MOST_PIXELS)?;
+        let (width, height) = decoder(jpeg)?.dimensions();
         let wanted = narrow(width).min(width);
         let key = (Digest::default().bytes(jpeg), wanted);
         let mut addresses = self.addresses.borrow_mut();
         if !addresses.contains_key(&key) {
-            let mut smaller = Vec::new();
-            if wanted < width {
-                let image = DynamicImage::from_decoder(decoder).ok()?.thumbnail(wanted, u32::MAX);
-                JpegEncoder::new_with_quality(&mut smaller, 55).encode_image(&image.to_rgb8()).ok()?;
-            }
-            addresses.insert(key, address("image/jpeg", if wanted < width { &smaller } else { jpeg }));
+            addresses.insert(key, address("image/jpeg", &scaled_to_fit(jpeg, wanted, u32::MAX)?));
         }
         Some(Picture { number: addresses.get_index_of(&key)?, width, height, outline: None })
     }
@@ -108,4 +101,23 @@ impl PictureTable {
     pub fn table(&self) -> String {
         self.addresses.borrow().values().join("\n")
     }
+}
+
+fn decoder(jpeg: &[u8]) -> Option<JpegDecoder<Cursor<&[u8]>>> {
+    let decoder = JpegDecoder::new(Cursor::new(jpeg)).ok()?;
+    let (width, height) = decoder.dimensions();
+    (u64::from(width) * u64::from(height) <= MOST_PIXELS).then_some(decoder)
+}
+
+/// Returns a JPEG that is no larger than this. One that already fits stays as it is.
+pub fn scaled_to_fit(jpeg: &[u8], most_width: u32, most_height: u32) -> Option<Vec<u8>> {
+    let decoder = decoder(jpeg)?;
+    let (width, height) = decoder.dimensions();
+    if width <= most_width && height <= most_height {
+        return Some(jpeg.to_vec());
+    }
+    let (image, mut smaller) =
+        (DynamicImage::from_decoder(decoder).ok()?.thumbnail(most_width, most_height), Vec::new());
+    JpegEncoder::new_with_quality(&mut smaller, 55).encode_image(&image.to_rgb8()).ok()?;
+    Some(smaller)
 }

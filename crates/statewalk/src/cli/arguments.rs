@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 use statewalk::operations::explore::ExploreSettings;
 use statewalk::operations::report::RunOutputs;
 use statewalk::operations::{
-    ReportFiles, check, cluster, coverage, export, generate, learn, plan, setup, test, verify,
+    ReportFiles, check, cluster, coverage, export, generate, init, learn, plan, schema, test, verify,
 };
 use statewalk::settings::{AppOptions, BrowserOptions, TargetName, parse_duration};
 
@@ -103,6 +103,15 @@ pub enum Command {
         #[command(flatten)]
         app: AppOptions,
     },
+    /// Replay a run's new findings on an older build, and mark those that it has too as known
+    Triage {
+        /// The run's folder [default: the latest]
+        run: Option<PathBuf>,
+        #[command(flatten)]
+        outputs: RunOutputs,
+        #[command(flatten)]
+        app: AppOptions,
+    },
     /// Make a regression suite from a run, or write one for Playwright
     Generate(generate::GenerateSettings),
     /// Run a suite
@@ -132,15 +141,14 @@ pub enum Command {
     Verify(verify::VerifySettings),
     /// Write a run or a model as a graph, or as Spec#, SMV, PDDL, a net or interaction logic
     Export(export::ExportSettings),
-    /// Write a statewalk.toml with the usual settings, as comments
-    Init {
-        /// The app that it is to name
-        target: Option<String>,
-    },
+    /// Write a statewalk.toml for this project, and offer a CI workflow and a skill for coding agents
+    Init(init::InitSettings),
+    /// Serve a coding agent by the Model Context Protocol, over standard input and output
+    Mcp(crate::mcp::ServerSettings),
     /// Print the JSON Schema of a suite, or of statewalk.toml
     Schema {
         #[arg(value_name = "OF", default_value = "suite")]
-        of: setup::SchemaName,
+        of: schema::SchemaName,
     },
     /// Print the script that completes commands in a shell
     Completions { shell: clap_complete::Shell },

@@ -12,8 +12,19 @@ use super::arguments::CommandLine;
 
 const STATUSES: &str = "Exit status: 0 nothing wrong, 1 findings, a failed test, a false property, a difference or no plan, 2 bad usage or input, 3 the environment failed.";
 
+/// The commands under their headings in the help.
+const GROUPS: [(&str, &[&str]); 7] = [
+    ("Get started", &["demo", "init", "doctor"]),
+    ("Find bugs", &["explore", "replay", "triage", "report", "merge"]),
+    ("Catch regressions", &["generate", "test", "diff", "coverage"]),
+    ("Work with a coding agent", &["mcp"]),
+    ("Ask about behaviour", &["check", "plan", "export"]),
+    ("Learn and verify models", &["record", "learn", "verify", "cluster"]),
+    ("Set up a shell or an editor", &["completions", "man", "schema"]),
+];
+
 /// Each example begins with the name of its command.
-const EXAMPLES: [&str; 30] = [
+const EXAMPLES: [&str; 34] = [
     "explore http://127.0.0.1:3000/ --time 5m --open",
     "explore http://127.0.0.1:3000/ --username ada --password-env APP_PASSWORD",
     "explore --resume --out run",
@@ -23,6 +34,7 @@ const EXAMPLES: [&str; 30] = [
     "report statewalk-out/1 --junit junit.xml",
     "merge run-1 run-2 --out all",
     "replay statewalk-out/1 e0939ae1 --target http://127.0.0.1:3001/",
+    "triage statewalk-out/1 --target http://127.0.0.1:3001/",
     "generate --out app.suite.json",
     "generate --format playwright --out tests/app.spec.ts",
     "test app.suite.json --jobs 4 --junit junit.xml",
@@ -37,7 +49,10 @@ const EXAMPLES: [&str; 30] = [
     "learn --active http://127.0.0.1:3000/ --algorithm laws",
     "verify pump.fill --target pump.html",
     "export --view screens --format svg --out map.svg",
+    "init --ci --skill",
     "init http://127.0.0.1:3000/",
+    "mcp",
+    "mcp --target http://127.0.0.1:3000/ --start 'npm start'",
     "schema settings",
     "completions bash",
     "man --out share/man/man1",
@@ -52,10 +67,26 @@ fn examples<'e>(lines: impl Iterator<Item = &'e &'e str>) -> String {
 
 pub fn command() -> clap::Command {
     let first = format!("{}\n{STATUSES}", examples(["demo --open", EXAMPLES[0]].iter()));
-    CommandLine::command().after_help(first).mut_subcommands(|command| {
+    let all = CommandLine::command();
+    let template = grouped_help(&all);
+    all.help_template(template).after_help(first).mut_subcommands(|command| {
         let own = examples(EXAMPLES.iter().filter(|line| line.split(' ').next() == Some(command.get_name())));
         command.after_help(own)
     })
+}
+
+/// clap has only one heading for all commands, so their list is written into its template.
+fn grouped_help(all: &clap::Command) -> String {
+    let (header, literal) = (all.get_styles().get_header(), all.get_styles().get_literal());
+    let mut template = "{about}\n\n{usage-heading} {usage}\n".to_owned();
+    for (heading, names) in GROUPS {
+        template += &format!("\n{header}{heading}:{header:#}\n");
+        for command in names.iter().filter_map(|name| all.find_subcommand(name)) {
+            let (name, about) = (command.get_name(), command.get_about().unwrap_or_default());
+            template += &format!("  {literal}{name:<11}{literal:#}  {about}\n");
+        }
+    }
+    template + &format!("\n{header}Options:{header:#}\n{{options}}{{after-help}}")
 }
 
 pub fn completions(shell: Shell) -> TextOutput {
@@ -98,6 +129,15 @@ mod tests {
             let parsed = command().try_get_matches_from(["statewalk"].into_iter().chain(words));
             parsed.unwrap_or_else(|error| panic!("{line}: {error}"));
         }
+    }
+
+    #[test]
+    fn the_help_lists_each_command_once_under_its_job() {
+        let help = command().render_help().to_string();
+        for name in command().get_subcommands().map(clap::Command::get_name) {
+            assert_eq!(help.matches(&format!("\n  {name} ")).count(), 1, "{name} in {help}");
+        }
+        assert!(help.contains("Find bugs:\n  explore ") && help.contains("--json"), "{help}");
     }
 
     #[test]

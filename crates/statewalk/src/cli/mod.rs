@@ -6,17 +6,16 @@ mod output;
 mod paths;
 mod terminal;
 
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::FromArgMatches;
 use statewalk::operations::explore::{ExploreSettings, PersonRole, demo, explore};
 use statewalk::operations::{
-    check, cluster, coverage, diff, doctor, export, generate, learn, merge, overwriting, plan, replay,
-    report, setup, test, verify,
+    check, cluster, coverage, diff, doctor, export, generate, init, learn, merge, overwriting, plan, replay,
+    report, schema, test, triage, verify,
 };
-use statewalk::settings::{AppOptions, FILE_NAME};
+use statewalk::settings::{AppOptions, settings_file};
 use statewalk::{Context, Result};
 use tracing_subscriber::filter::LevelFilter;
 use tracing_subscriber::fmt::format::FmtSpan;
@@ -38,7 +37,7 @@ pub fn main() -> ExitCode {
     }
     let terminal = Arc::new(Terminal::default());
     let context = Context {
-        settings_file: line.config.or(Some(PathBuf::from(FILE_NAME)).filter(|file| file.exists())),
+        settings_file: settings_file(line.config),
         encoding: line.encoding.unwrap_or(encoding_rs::UTF_8),
         frontend: terminal.clone(),
         ..Context::default()
@@ -81,6 +80,9 @@ fn run(command: Command, context: &Context) -> Result<CommandOutput> {
             };
             replay::replay(run.as_deref(), &id, &app, context)?.into()
         }
+        Command::Triage { run, outputs, app } => {
+            with_report(triage::triage(run.as_deref(), &app, &outputs, context)?, run_report)
+        }
         Command::Generate(settings) => generate::generate(&settings, context)?.into(),
         Command::Test(settings) => {
             with_report(test::test(&settings, context)?, |tested| tested.report.clone())
@@ -101,11 +103,12 @@ fn run(command: Command, context: &Context) -> Result<CommandOutput> {
         Command::Learn(settings) => learn::learn(&settings, context)?.into(),
         Command::Verify(settings) => verify::verify(&settings, context)?.into(),
         Command::Export(settings) => CommandOutput::of(export::export(&settings, context)?),
-        Command::Init { target } => {
-            let file = context.settings_file.as_deref().unwrap_or(Path::new(FILE_NAME));
-            CommandOutput::of(setup::init(file, target.as_deref())?)
+        Command::Init(settings) => CommandOutput::of(init::init(&settings, context)?),
+        Command::Mcp(settings) => {
+            crate::mcp::serve(settings, context.settings_file.clone())?;
+            CommandOutput::default()
         }
-        Command::Schema { of } => CommandOutput::of_json(&setup::schema(of)),
+        Command::Schema { of } => CommandOutput::of_json(&schema::schema(of)),
         Command::Completions { shell } => CommandOutput::of(help::completions(shell)),
         Command::Man { out } => CommandOutput::of(help::man(out.as_deref())?),
         Command::Doctor(browser) => doctor::doctor(browser, context).into(),

@@ -13,7 +13,7 @@ const OUTPUTS: [&str; 4] = ["out", "junit", "markdown", "report"];
 /// These are text, which may name a file.
 const TEXT_INPUTS: [&str; 5] = ["place", "target", "program", "active", "capabilities"];
 /// Their `--out` is a run's folder, and their `--markdown` is that run's summary.
-const RUN_WRITERS: [&str; 5] = ["explore", "record", "demo", "merge", "report"];
+const RUN_WRITERS: [&str; 6] = ["explore", "record", "demo", "merge", "report", "triage"];
 
 pub fn paths_in_use(matches: &ArgMatches) -> PathsInUse {
     let Some((command, arguments)) = matches.subcommand() else { return PathsInUse::default() };

@@ -6,10 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use statewalk::{Cancel, Frontend, Progress};
-use statewalk_explore::{ExplorePhase, ExploreProgress};
-use statewalk_inquiry::InquiryProgress;
-use statewalk_suites::SuiteProgress;
-use statewalk_ui::text::count;
+use statewalk_explore::ExplorePhase;
 
 use super::output::print_message;
 
@@ -79,25 +76,17 @@ impl ProgressLine {
     }
 
     fn show(&mut self, progress: Progress) {
-        let words = match progress {
+        match progress {
             Progress::Starting => return,
-            Progress::Exploring(progress) => {
-                self.instruct_person(progress.phase);
-                describe_exploring(progress)
-            }
-            Progress::Suite(progress) => describe_suite(progress),
-            Progress::Inquiry(progress) => describe_inquiry(progress),
-            Progress::Testing { done, failed, tests } => {
-                format!("{done} of {} run, {failed} failed", count(tests, "test"))
-            }
-            Progress::Experiment(number) => format!("experiment {number}"),
-        };
+            Progress::Exploring(progress) => self.instruct_person(progress.phase),
+            _ => {}
+        }
         let elapsed = self.bar.elapsed();
         if !self.bar.is_hidden() {
-            self.bar.set_message(words);
+            self.bar.set_message(progress.to_string());
         } else if elapsed >= self.next_plain {
             self.next_plain = elapsed + PLAIN_INTERVAL;
-            print_message(&format!("{} s: {words}", elapsed.as_secs()));
+            print_message(&format!("{} s: {progress}", elapsed.as_secs()));
         }
     }
 
@@ -120,47 +109,5 @@ impl ProgressLine {
 impl Drop for ProgressLine {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
-    }
-}
-
-fn describe_exploring(progress: ExploreProgress) -> String {
-    let ExploreProgress { phase, elapsed, steps, screens, findings } = progress;
-    let speed = steps as f64 / elapsed.as_secs_f64().max(0.1);
-    let (steps, screens) = (count(steps, "step"), count(screens, "screen"));
-    match phase {
-        ExplorePhase::Recording | ExplorePhase::Assisted => format!("{steps}, {screens}"),
-        ExplorePhase::Exploring => {
-            format!("{steps} ({speed:.0} a second), {screens}, {}", count(findings, "finding"))
-        }
-        ExplorePhase::Auditing => "auditing accessibility".to_owned(),
-        ExplorePhase::Replaying(index) => format!("replaying finding {} of {findings}", index + 1),
-        ExplorePhase::Confirming(index) => format!("shortening finding {} of {findings}", index + 1),
-    }
-}
-
-fn describe_suite(progress: SuiteProgress) -> String {
-    match progress {
-        SuiteProgress::Drafting { tests, met, goals } => {
-            format!("{} drafted, for {met} of {}", count(tests, "test"), count(goals, "requirement"))
-        }
-        SuiteProgress::Evolving { generation, generations } => {
-            format!("trying generation {generation} of {generations} of detours")
-        }
-        SuiteProgress::Checking { done, tests } => format!("checking test {} of {tests}", done + 1),
-        SuiteProgress::Transcribing { done, tests } => {
-            format!("writing test {} of {tests} for Playwright", done + 1)
-        }
-    }
-}
-
-fn describe_inquiry(progress: InquiryProgress) -> String {
-    match progress {
-        InquiryProgress::Checking { open } => {
-            format!("asking the app, with {} left in this round", count(open, "formula"))
-        }
-        InquiryProgress::Planning { tests, failed, experiments } => {
-            let (tests, failed) = (count(tests, "test"), count(failed, "plan"));
-            format!("{tests} made, {failed} failed, {}", count(experiments, "experiment"))
-        }
     }
 }

@@ -71,7 +71,7 @@ fn real_path(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let mut existing = path
         .ancestors()
-        .filter_map(|outer| Some(outer.canonicalize().ok()?.join(path.strip_prefix(outer).ok()?)));
+        .filter_map(|outer| Some(dunce::canonicalize(outer).ok()?.join(path.strip_prefix(outer).ok()?)));
     existing.next().map_or(path.clone(), |real| real.components().collect())
 }
 

@@ -108,7 +108,7 @@ fn resolved(path: &Path) -> PathBuf {
             real.pop();
         } else {
             real.push(part);
-            real = real.canonicalize().unwrap_or(real);
+            real = dunce::canonicalize(&real).unwrap_or(real);
         }
     }
     real

@@ -7,7 +7,7 @@ use serde::Serialize;
 use statewalk_engine::{ReplayResult, ReplayVerdict, Settings};
 use statewalk_model::Model;
 use statewalk_model::queries::StateVisits;
-use statewalk_store::{RunFolder, Trace};
+use statewalk_store::Trace;
 use statewalk_ui::text::{count, one_line};
 use statewalk_ui::{FailureKind, Finding};
 
@@ -52,7 +52,7 @@ pub fn replay(
 ) -> Result<OperationResult<ReplaySummary>> {
     let (folder, file) = (open_run(run)?, context.read_settings()?);
     let findings = Trace::read(&folder)?.findings;
-    let finding = find(&findings, &folder, id)?;
+    let finding = find(&findings, folder.path(), id)?;
     let run: RunMetadata = folder.about()?;
     let mut property = questions(&run.properties()?);
     property.retain(|question| question.failure().id == finding.failure.id);
@@ -68,7 +68,13 @@ pub fn replay(
                 doubt = Some("The property still seems to fail, by a path that the app has not confirmed.");
             }
             let verdict = verdict.unwrap_or(ReplayVerdict::Fixed);
-            Ok(ReplayResult { verdict, attempts: 1, others: Vec::new(), was_unserved: false })
+            Ok(ReplayResult {
+                verdict,
+                attempts: 1,
+                others: Vec::new(),
+                was_unserved: false,
+                hindrance: None,
+            })
         })?,
         None if property.is_empty() && finding.failure.kind == FailureKind::PROPERTY => {
             return Err(usage!("the run's run.json no longer has the property of this finding"));
@@ -102,7 +108,10 @@ impl ReplaySummary {
                 (ReplayOutcome::Inconclusive, format!("{missed}\n{doubt}"), None)
             }
             (ReplayVerdict::Diverged(index), _) => {
-                let explanation = format!("step {} could not be taken: {}", index + 1, finding.steps[index]);
+                let reason =
+                    replayed.hindrance.as_ref().map(|reason| format!(" ({})", one_line(reason, 200)));
+                let (step, reason) = (&finding.steps[index], reason.unwrap_or_default());
+                let explanation = format!("step {} could not be taken: {step}{reason}", index + 1);
                 (ReplayOutcome::Diverged, explanation, Some(index + 1))
             }
         };
@@ -128,7 +137,7 @@ fn doubt(finding: &Finding) -> Option<&'static str> {
     )
 }
 
-fn find(findings: &[Finding], folder: &RunFolder, id: &str) -> Result<Finding> {
+pub(super) fn find(findings: &[Finding], run: &Path, id: &str) -> Result<Finding> {
     let matching: Vec<_> = findings.iter().filter(|finding| finding.failure.id.starts_with(id)).collect();
     if let [only] = matching[..] {
         return Ok(only.clone());
@@ -136,5 +145,5 @@ fn find(findings: &[Finding], folder: &RunFolder, id: &str) -> Result<Finding> {
     let ids: Vec<_> = findings.iter().map(|finding| finding.failure.id.as_str()).collect();
     let has = if ids.is_empty() { "none".to_owned() } else { ids.join(", ") };
     let how_many = if matching.is_empty() { "no" } else { "more than one" };
-    Err(usage!("{id:?} names {how_many} finding of {}, which has {has}", folder.path().display()))
+    Err(usage!("{id:?} names {how_many} finding of {}, which has {has}", run.display()))
 }

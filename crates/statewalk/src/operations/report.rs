@@ -104,15 +104,7 @@ impl Display for RunSummary {
         let data = &self.run.report_data;
         writeln!(f, "{}.\n{}", data.verdict(), data.extent())?;
         write_lines(f, data.measures().into_iter().chain(data.warnings()))?;
-        let on_properties = data.notes.iter().filter(|note| note.kind == "property");
-        write_lines(f, on_properties.map(|note| one_line(&note.message, 400)))?;
-        write_lines(
-            f,
-            data.failed_checks().map(|(question, answer)| {
-                let name = question.name.as_ref().unwrap_or(&question.text);
-                one_line(&format!("The check \"{name}\" failed. {}", question.complaint(answer)), 400)
-            }),
-        )?;
+        write_lines(f, data.complaints())?;
         let mut has_heading = false;
         for finding in data.findings.iter().filter(|finding| !finding.known) {
             if finding.reproduced == 0 && !std::mem::replace(&mut has_heading, true) {
@@ -127,7 +119,7 @@ impl Display for RunSummary {
             if finding.steps.is_empty() {
                 writeln!(f, "  {}", no_steps(finding))?;
             } else if left_out > 0 {
-                writeln!(f, "  After {} that the report lists:", count(left_out, "step"))?;
+                writeln!(f, "  After {} that the report and --json list:", count(left_out, "step"))?;
             }
             write_lines(f, numbered(&finding.steps).skip(left_out))?;
             writeln!(f, "  {}: {}", finding.reliability(), data.replay_command(finding))?;

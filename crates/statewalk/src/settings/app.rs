@@ -89,6 +89,10 @@ pub struct AppOptions {
     #[arg(long = "yes", short = 'y')]
     #[serde(skip)]
     pub allow_data_loss: bool,
+    /// Whether a run or a suite may come from someone other than the user, so that only its restrictions count.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub distrusts_stored: bool,
     #[command(flatten)]
     #[serde(skip)]
     pub browser: BrowserOptions,
@@ -127,6 +131,12 @@ impl AppOptions {
             // Only the caller gives the rest.
             ..self
         }
+    }
+
+    /// The options that give no power: no command, no account, no variable, no file and no further host.
+    pub(crate) fn harmless(&self) -> Self {
+        let Self { block_third_party, hang_after, in_firefox, .. } = *self;
+        Self { avoid: self.avoid.clone(), block_third_party, hang_after, in_firefox, ..Self::default() }
     }
 
     pub(crate) fn job_count(&self) -> u16 {

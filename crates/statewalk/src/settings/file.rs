@@ -22,6 +22,11 @@ use crate::{Error, Result};
 
 pub const FILE_NAME: &str = "statewalk.toml";
 
+/// The file that the user has named, or else the one in the working folder if that is there.
+pub fn settings_file(named: Option<PathBuf>) -> Option<PathBuf> {
+    named.or(Some(PathBuf::from(FILE_NAME)).filter(|file| file.exists()))
+}
+
 /// Settings for statewalk.
 #[derive(Default, Deserialize, schemars::JsonSchema)]
 #[schemars(rename = "statewalk.toml")]

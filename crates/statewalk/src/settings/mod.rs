@@ -16,7 +16,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 pub use crate::targets::TargetName;
 pub use app::{AppOptions, BrowserOptions, DesktopOptions};
 pub(crate) use file::SettingsFile;
-pub use file::{FILE_NAME, parse_duration};
+pub use file::{FILE_NAME, parse_duration, settings_file};
 pub use property::Formulas;
 
 /// Parses a flag whose values are the variants of a lower crate's enum.

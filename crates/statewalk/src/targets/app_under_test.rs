@@ -83,8 +83,8 @@ impl AppUnderTest {
             }
             None => stored_target.clone(),
         };
-        let (mut stored, from_file) =
-            (stored.clone(), options_from_file(file, &target, stored_target, given, context));
+        let from_file = options_from_file(file, &target, stored_target, given, context);
+        let mut stored = if given.distrusts_stored { stored.harmless() } else { stored.clone() };
         for (command, whole) in [(&mut stored.start, &from_file.start), (&mut stored.reset, &from_file.reset)]
         {
             // A stored command serves or restores only the stored target.
@@ -182,9 +182,8 @@ pub fn confirm_risk(target: &Target, options: &mut AppOptions, context: &Context
     if context.frontend.is_interactive()
         && let Some(risk) = unconfirmed_risk(target, options)
     {
-        let question = format!("{risk}. statewalk presses every button, Delete too. Go on? [y/N]");
-        let reply = context.frontend.ask(&question).unwrap_or_default();
-        options.allow_data_loss = matches!(reply.trim().to_lowercase().as_str(), "y" | "yes");
+        options.allow_data_loss =
+            context.confirm(&format!("{risk}. statewalk presses every button, Delete too. Go on?"));
     }
 }
 

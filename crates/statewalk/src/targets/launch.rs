@@ -27,7 +27,14 @@ const SHORTEST_TOKEN: usize = 12;
 #[derive(Default)]
 pub struct StartedServers {
     _files: Option<FileServer>,
-    _dev: Option<HookProcess>,
+    dev: Option<HookProcess>,
+}
+
+impl StartedServers {
+    /// Whether the `start` command was run, which it is not for a server that already listens.
+    pub fn has_start_command(&self) -> bool {
+        self.dev.is_some()
+    }
 }
 
 /// Checks all input before it starts anything, as [`web_app`] does.
@@ -61,8 +68,8 @@ pub fn native_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Sett
 
 pub fn web_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings, StartedServers)> {
     let AppUnderTest { target, options, needs } = app;
-    let (account, headers) = (account(options)?, headers(options)?);
-    let storage = options.storage_state.as_deref().map(storage_state).transpose()?.unwrap_or_default();
+    let (account, mut headers) = (account(options)?, headers(options)?);
+    let mut storage = options.storage_state.as_deref().map(storage_state).transpose()?.unwrap_or_default();
     let allowed = options.allow_origin.iter().map(|text| origin(text)).collect::<Result<Vec<_>, _>>()?;
     let choice = BrowserChoice::new(app)?;
     let (start, files) = match &choice {
@@ -94,6 +101,12 @@ pub fn web_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Setting
         avoid: options.avoid.clone(),
         ..Settings::default()
     };
+    // Chromium replaces this header as soon as the app has set any cookie. A page that is open gets no storage state.
+    for (_, cookies) in
+        headers.extract_if(.., |(name, _)| name.eq_ignore_ascii_case("cookie") && !is_open_page)
+    {
+        storage.add_cookies(&cookies, &start);
+    }
     let defaults = web::Settings::new(start);
     let browser = web::Settings {
         arguments: options.browser.arguments.clone(),
@@ -115,7 +128,7 @@ pub fn web_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Setting
     if let Some(pattern) = browser.avoided.iter().find(|pattern| pattern.matches(browser.start.as_str())) {
         return Err(usage!("the avoid rule for {:?} forbids the target itself", pattern.0));
     }
-    Ok((choice.launcher(browser, cancel.clone()), settings, StartedServers { _files: files, _dev: dev }))
+    Ok((choice.launcher(browser, cancel.clone()), settings, StartedServers { _files: files, dev }))
 }
 
 /// The texts that would give the session away if the app showed them.

@@ -81,7 +81,7 @@ impl TargetName {
             Self::Location(text) => Target::parse(text, folder),
             Self::Command(command) if command.is_empty() => Err(usage!("the target names no program")),
             Self::Command(command) => {
-                let folder = folder.join(".").canonicalize();
+                let folder = dunce::canonicalize(folder.join("."));
                 let folder =
                     folder.map_err(|error| environment!("cannot find the working folder: {error}"))?;
                 Ok(Target::Program(DesktopProgram { command: command.clone(), folder }))
@@ -148,20 +148,24 @@ impl Target {
         }
     }
 
-    /// The caller's target, or else the settings file's, or else the one that `--cdp` or Appium's capabilities imply.
+    /// As [`Self::configured`], for an operation that needs a target.
     pub fn choose(options: &AppOptions, file: &SettingsFile, context: &Context) -> Result<Self> {
+        Self::configured(options, file, context)?.ok_or_else(|| usage!("give a target: an address such as http://127.0.0.1:3000/, an HTML file or folder, android:PACKAGE, or -- PROGRAM"))
+    }
+
+    /// The caller's target, or else the settings file's, or else the one that `--cdp` or Appium's capabilities imply.
+    pub fn configured(options: &AppOptions, file: &SettingsFile, context: &Context) -> Result<Option<Self>> {
         if let Some(target) = Self::given(options, context).transpose().or_else(|| file.target()) {
-            return target;
+            return target.map(Some);
         }
         let options = options.clone().over(file.app());
-        let implied = match (&options.browser.cdp, &options.browser.webdriver) {
+        Ok(match (&options.browser.cdp, &options.browser.webdriver) {
             (Some(address), _) => {
                 Some(Self::OpenPage(without_credentials(&server_address(address, "--cdp")?)))
             }
             (_, Some(_)) => app_in(&capabilities(&options)?).map(Self::Appium),
             _ => None,
-        };
-        implied.ok_or_else(|| usage!("give a target: an address such as http://127.0.0.1:3000/, an HTML file or folder, android:PACKAGE, or -- PROGRAM"))
+        })
     }
 
     fn parse(text: &str, folder: &Path) -> Result<Self> {
@@ -174,7 +178,7 @@ impl Target {
         let as_url = Url::parse(text).ok();
         let path =
             as_url.as_ref().filter(|url| url.scheme() == "file").and_then(|url| url.to_file_path().ok());
-        if let Ok(path) = path.unwrap_or_else(|| folder.join(text)).canonicalize() {
+        if let Ok(path) = dunce::canonicalize(path.unwrap_or_else(|| folder.join(text))) {
             if path.is_dir() && !path.join("index.html").is_file() {
                 return Err(usage!("the folder {text} has no index.html; name the HTML file to start from"));
             }

@@ -2,7 +2,12 @@
 
 mod accessibility;
 mod account;
+#[cfg(unix)]
+mod action;
 mod agreement;
+mod any_system;
+#[cfg(unix)]
+mod browsers;
 mod checking;
 mod commands;
 #[cfg(target_os = "linux")]
@@ -13,10 +18,13 @@ mod exploring;
 mod files;
 mod fresh_server;
 mod generating;
+mod init;
 mod jobs;
 mod learning;
 mod library;
 mod map;
+#[cfg(unix)]
+mod mcp;
 mod measuring;
 mod methods;
 mod order;
@@ -41,7 +49,9 @@ mod silent_failures;
 mod smv;
 mod specsharp;
 mod testing;
+mod triage;
 mod updating;
 mod verdicts;
 mod verifying;
 mod views;
+mod webdriver;

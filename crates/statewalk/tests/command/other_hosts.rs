@@ -157,3 +157,18 @@ fn the_secret_header_of_an_exported_test_follows_no_redirect_to_another_origin()
     assert!(app.requests()[own..].iter().any(|request| request.address == "/home" && has_key(request)));
     assert!(other.requests().len() > others && !other.requests().iter().any(has_key));
 }
+
+#[test]
+fn a_cookie_that_is_given_as_a_header_is_sent_after_the_app_has_set_its_own() {
+    let workspace = TestWorkspace::new();
+    let app = App::serve(|_| Reply::new(200, "<a href=/next>Next</a>").with("Set-Cookie", "theme=dark"));
+    workspace.write("statewalk.toml", "[headers]\nCookie = { env = 'APP_COOKIE' }");
+    workspace.write_suite(&app.url(), &[("link", "Next")]);
+    export(&workspace, &["suite.json"]);
+    let own = app.requests().len();
+    assert_outcome(&workspace, None, [1, 0]);
+    for requests in [&app.requests()[..own], &app.requests()[own..]] {
+        let next = requests.iter().find(|request| request.address == "/next").unwrap();
+        assert!(next.headers.iter().any(|each| each.contains("session=given")), "{next:?}");
+    }
+}

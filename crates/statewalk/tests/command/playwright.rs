@@ -1,6 +1,5 @@
 //! What `--format playwright` writes, under Playwright's own runner. `npm ci` installs that.
 
-use std::fs;
 #[cfg(unix)]
 use std::os::unix::fs::symlink;
 #[cfg(windows)]
@@ -10,7 +9,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use statewalk_testkit::{App, Reply, StaticSite};
 
-use crate::program::{PAGES, PASSWORD, ProgramOutput, TestWorkspace, page};
+use crate::program::{COOKIE, PAGES, PASSWORD, ProgramOutput, TestWorkspace, page};
 
 const MODULES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../node_modules");
 
@@ -29,7 +28,7 @@ fn playwright(workspace: &TestWorkspace, base_url: Option<String>) -> ([u64; 2],
     }
     let mut runner = Command::new("node");
     runner.arg(format!("{MODULES}/@playwright/test/cli.js")).args(["test", "--reporter=json"]);
-    runner.env("CHROME", browser(workspace)).env("APP_PASSWORD", PASSWORD);
+    runner.env("CHROME", browser(workspace)).env("APP_PASSWORD", PASSWORD).env("APP_COOKIE", COOKIE);
     let said = ProgramOutput::from(
         runner
             .envs(base_url.map(|url| ("BASE_URL", url)))
@@ -276,7 +275,7 @@ fn a_findings_test_fails_until_it_is_fixed() {
 fn hooks_reset_and_sign_in_with_no_secret_in_the_file() {
     let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.write("state.json", "{\"cookies\": []}");
-    workspace.write("statewalk.toml", fs::read(page("gate.toml")).unwrap());
+    workspace.write("statewalk.toml", std::fs::read(page("gate.toml")).unwrap());
     workspace.run(&["explore", &site.url("gate.html"), "--steps", "5", "--reset", "echo done >> resets.txt"]);
     let tests = export(&workspace, &[]);
     let spec = exported_code(&workspace);

@@ -105,3 +105,15 @@ fn headed_shows_the_browser_on_a_screen() {
         ProgramOutput::from(workspace.command(&arguments).env("DISPLAY", &screen.display).output().unwrap());
     assert!(said.status == 1 && said.out.contains("Lend"), "{}{}", said.out, said.err);
 }
+
+#[test]
+fn a_failure_that_only_the_used_server_s_memory_gives_is_never_called_fixed() {
+    let (workspace, port) = (TestWorkspace::new(), statewalk_testkit::free_port());
+    let start = format!("python3 '{PAGES}/../programs/forgetful.py' {port}");
+    let answer = workspace.explored(&format!("http://127.0.0.1:{port}/"), "12", &["--start", &start], 1);
+    let outcomes = answer["findings"].as_array().unwrap().iter().map(|finding| {
+        let replayed = workspace.run(&["replay", "run", finding["id"].as_str().unwrap(), "--json"]).json(1);
+        format!("{} {}", finding["kind"].as_str().unwrap(), replayed["outcome"].as_str().unwrap())
+    });
+    assert_eq!(outcomes.collect::<Vec<_>>(), ["exception reproduced", "http inconclusive"]);
+}

@@ -9,11 +9,17 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 pub const PAGES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pages");
 pub const PASSWORD: &str = "correct-horse";
+pub const COOKIE: &str = "plan=gold; session=given";
 
 pub fn page(name: &str) -> String {
     format!("{PAGES}/{name}")
+}
+
+pub fn in_project(name: &str) -> String {
+    fs::read_to_string(format!("{ROOT}/{name}")).unwrap()
 }
 
 pub struct TestWorkspace(TempDir);
@@ -69,6 +75,13 @@ impl TestWorkspace {
         fs::write(self.path(name), content).unwrap();
     }
 
+    #[cfg(unix)]
+    pub fn write_script(&self, name: &str, lines: &str) {
+        use std::os::unix::fs::PermissionsExt;
+        self.write(name, format!("#!/bin/sh\n{lines}\n"));
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
     pub fn read(&self, name: &str) -> String {
         String::from_utf8_lossy(&fs::read(self.path(name)).unwrap_or_default()).into_owned()
     }
@@ -87,6 +100,7 @@ impl TestWorkspace {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_statewalk"));
         command.args(arguments).current_dir(self.0.path()).env("APP_PASSWORD", PASSWORD).stdin(Stdio::null());
+        command.env("APP_COOKIE", COOKIE);
         command
     }
 

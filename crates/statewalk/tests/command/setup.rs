@@ -2,46 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use crate::program::{ProgramOutput, TestWorkspace, page};
-
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
-
-fn in_project(name: &str) -> String {
-    std::fs::read_to_string(format!("{ROOT}/{name}")).unwrap()
-}
-
-#[test]
-fn init_writes_settings_that_hold_with_and_without_their_comments_and_never_replaces_any() {
-    let workspace = TestWorkspace::new();
-    workspace.write("my \"app\".html", "<button>Hello</button>");
-    workspace.run(&["init", "my \"app\".html", "--json"]).json(0);
-    workspace.run(&["explore", "--steps", "3", "--json"]).json(0);
-    let written = workspace.read("statewalk.toml");
-    workspace.run(&["init"]).refuses(2, &["there already"]);
-    assert_eq!(workspace.read("statewalk.toml"), written);
-
-    let live = written
-        .lines()
-        .skip(2)
-        .map(|line| line.strip_prefix("# ").unwrap_or(line))
-        .collect::<Vec<_>>()
-        .join("\n");
-    workspace.write("all.toml", &live);
-    workspace.write("m.smv", "MODULE main VAR x : boolean; SPEC EF x");
-    workspace.run(&["check", "m.smv", "--config", "all.toml", "--json"]).json(0);
-    let schema = workspace.run(&["schema", "settings"]);
-    assert_eq!(
-        schema.out,
-        in_project("docs/settings.schema.json"),
-        "write it again with `statewalk schema settings`"
-    );
-    assert!(
-        live.parse::<toml::Table>()
-            .unwrap()
-            .keys()
-            .all(|key| schema.json(0)["properties"].get(key).is_some())
-    );
-}
+use crate::program::{ProgramOutput, ROOT, TestWorkspace, in_project, page};
 
 #[test]
 fn completions_complete_and_each_command_has_a_manual_page() {
@@ -147,45 +108,4 @@ fn every_module_that_the_page_of_papers_names_is_there() {
         "{:?}",
         modules.iter().find(|module| !is_there(module))
     );
-}
-
-#[cfg(unix)]
-#[test]
-fn the_step_of_the_action_explores_and_tests_and_takes_its_inputs_as_text() {
-    let (workspace, folder) =
-        (TestWorkspace::new(), std::path::Path::new(env!("CARGO_BIN_EXE_statewalk")).parent().unwrap());
-    workspace.write("a $(b).html", "<button onclick='null.x'>Fail</button>");
-    workspace.write("suite.json", in_project("crates/statewalk/tests/stored/suite-1.json"));
-    let step = |inputs: &[(&str, &str)]| {
-        let mut step = Command::new(format!("{ROOT}/.github/action.sh"));
-        step.current_dir(workspace.path(""))
-            .env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
-        ProgramOutput::from(
-            step.env("GITHUB_STEP_SUMMARY", "page.md").envs(inputs.iter().copied()).output().unwrap(),
-        )
-        .status
-    };
-    assert_eq!(
-        step(&[
-            ("COMMAND", "explore"),
-            ("TARGET", "a $(b).html"),
-            ("OUT", "a run"),
-            ("ARGUMENTS", "--steps\n5")
-        ]),
-        1
-    );
-    assert!(
-        workspace.read("page.md").contains("TypeError")
-            && workspace.read("a run/junit.xml").contains("<failure")
-    );
-    assert_eq!(
-        step(&[
-            ("COMMAND", "test"),
-            ("TARGET", &page("broken.html")),
-            ("SUITE", "suite.json"),
-            ("OUT", "tested")
-        ]),
-        0
-    );
-    assert!(workspace.path("tested/report.html").exists() && workspace.path("tested/junit.xml").exists());
 }

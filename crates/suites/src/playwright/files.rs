@@ -189,6 +189,21 @@ fn signing_in(setup: &PlaywrightSetup) -> Option<String> {
     ))
 }
 
+/// What Playwright waits for once it has started the server. An address counts only if it answers below 404, which a start
+/// page that fails does not, so a port on this machine is better.
+fn readiness(setup: &PlaywrightSetup) -> String {
+    let start = setup.start.as_deref();
+    let hosts = ["http://localhost:", "http://127.0.0.1:"];
+    let local =
+        hosts.iter().find_map(|host| start?.strip_prefix(host)?.split('/').next()?.parse::<u16>().ok());
+    let url = start.map_or("process.env.BASE_URL".to_owned(), string);
+    match local {
+        Some(port) => format!("port: {port}"),
+        None if setup.insecure => format!("url: {url}, ignoreHTTPSErrors: true"),
+        None => format!("url: {url}"),
+    }
+}
+
 /// Writes `playwright.config.js`. Tests that share a server run one at a time.
 pub fn config(setup: &PlaywrightSetup) -> String {
     let mut lines = vec![
@@ -207,9 +222,10 @@ pub fn config(setup: &PlaywrightSetup) -> String {
     }
     if let Some(command) = &setup.start_command {
         let command = command.expression(|name| format!("process.env.{name}"));
-        let url = setup.start.as_deref().map_or("process.env.BASE_URL".to_owned(), string);
-        let options =
-            format!("command: {command}, cwd: process.cwd(), url: {url}, reuseExistingServer: true");
+        let options = format!(
+            "command: {command}, cwd: process.cwd(), {}, reuseExistingServer: true",
+            readiness(setup)
+        );
         lines.push(format!("webServer: {{ {options} }},"));
     }
     let mut about = "// Set BASE_URL to test another server, and CHROME to the path of a browser other than Playwright's own.".to_owned();

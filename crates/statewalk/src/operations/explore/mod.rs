@@ -1,6 +1,7 @@
 //! `explore`, `record` and `demo`: use an app, write its trace to a run folder, and report on it.
 
 mod properties;
+mod restart;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -194,12 +195,22 @@ impl<'f> Exploration<'f> {
         let mut writer = resumed_writer.map_or_else(|| TraceWriter::create(&folder), Ok)?;
         let show = &mut |progress| context.progress(Progress::Exploring(progress));
         let mut error = statewalk_explore::explore(app, &settings, &mut writer, show).err().map(Error::from);
-        drop(servers);
-        if !self.file.properties.is_empty() && self.settings.person != PersonRole::Records {
+        // A server may take seconds to stop, so after a cancel it ends once the report is written.
+        let may_restart = servers.has_start_command() && self.app.options.reset.is_none();
+        let _servers = context.cancel.is_aborted().then_some(servers);
+        let goes_on = self.settings.person != PersonRole::Records && !context.cancel.is_aborted();
+        if goes_on && !self.file.properties.is_empty() {
             error = error.or(self.check_properties(&folder, &mut writer, &settings, context).err());
         }
 
-        let run = Run::read(folder.clone())?;
+        let mut run = Run::read(folder.clone())?;
+        let doubtful = restart::doubtful_findings(&run);
+        if goes_on && may_restart && error.is_none() && !context.cancel.is_set() && !doubtful.is_empty() {
+            let checked =
+                restart::check_on_new_server(doubtful, &self.app, &settings.session, &mut writer, context);
+            error = checked.err().filter(|_| !context.cancel.is_set());
+            run = Run::read(folder.clone())?;
+        }
         let is_empty = run.screens() == 0 && run.findings().len() == 0 && self.resumed.is_none();
         if is_empty && let Some(error) = error {
             folder.discard();

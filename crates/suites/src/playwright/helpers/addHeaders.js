@@ -9,6 +9,9 @@ export async function addHeaders(context, origin, added) {
   const session = await context.browser()?.newBrowserCDPSession();
   if (!session) throw new Error("headers can be added only in a Chromium that Playwright has started");
   const names = Object.keys(added).map((name) => name.toLowerCase());
+  // Chromium replaces a Cookie header as soon as the app has set any cookie.
+  const pairs = Object.entries(added).flatMap(([name, value]) => (/^cookie$/i.test(name) ? [...value.matchAll(/([^\s;=]+)=([^;]*)/g)] : []));
+  await context.addCookies(pairs.map(([, name, value]) => ({ name, value, url: `${origin}/` })));
   session.on("Fetch.requestPaused", ({ requestId, request }) => {
     const kept = Object.entries(request.headers).filter(([name]) => !names.includes(name.toLowerCase()));
     const headers = [...kept, ...Object.entries(added)].map(([name, value]) => ({ name, value }));
