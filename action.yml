@@ -20,7 +20,9 @@ runs:
   steps:
     - name: Install statewalk
       shell: bash
-      run: command -v statewalk || cargo install --locked --path "$GITHUB_ACTION_PATH/crates/statewalk"
+      env:
+        REPOSITORY: ${{ github.action_repository }}
+      run: '"$GITHUB_ACTION_PATH/.github/install.sh"'
     - name: Run statewalk
       shell: bash
       # The inputs go through variables, so that none is read as code.
