@@ -48,7 +48,7 @@ pub fn options(
     let target = Some(TargetName::Location(wanted.text()));
     let options = AppOptions { target, program: Vec::new(), attach: None, ..options };
     match configured {
-        Some(own) if own.has_server_of(&wanted) => Ok(options),
+        Some(own) if own.has_server_of(&wanted) && scheme(&own) == scheme(&wanted) => Ok(options),
         // The account and the headers are that server's, and no other may see them.
         Some(own @ Target::Url(_)) if !is_local(&own) => {
             Err(usage!("{wanted} is not on the server of {own}, which is the only target here"))
@@ -59,6 +59,11 @@ pub fn options(
         Some(_) => Ok(AppOptions { start: None, reset: None, ..options }),
         None => Ok(options),
     }
+}
+
+/// Plain HTTP to the port of an HTTPS server would send the account in the clear.
+fn scheme(target: &Target) -> Option<String> {
+    Url::parse(&target.text()).ok().map(|url| url.scheme().to_owned())
 }
 
 fn is_local(target: &Target) -> bool {

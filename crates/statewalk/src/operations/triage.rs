@@ -12,6 +12,7 @@ use super::replay::{ReplayOutcome, replay};
 use super::report::{RunOutputs, RunSummary, summarize};
 use crate::files::run::open_run;
 use crate::settings::AppOptions;
+use crate::targets::AppUnderTest;
 use crate::{Context, Result, Run};
 
 /// With no run named, it takes the latest.
@@ -22,8 +23,15 @@ pub fn triage(
     context: &Context,
 ) -> Result<OperationResult<RunSummary>> {
     let folder = open_run(run)?;
+    let app = AppUnderTest::of_run(&folder.about()?, older_build, &context.read_settings()?, context)?;
+    if older_build.target.is_none() && app.is_served_already() {
+        return Err(usage!(
+            "something listens at {} already, and may be the new build; stop it so that the start command can serve the older one, or name it with --target",
+            app.target
+        ));
+    }
     let (findings, mut writer) = (Trace::read(&folder)?.findings, TraceWriter::resume(&folder)?);
-    for finding in findings.into_iter().filter(is_new) {
+    for finding in findings.into_iter().filter(|finding| !finding.known && finding.reproduced > 0) {
         let id = &finding.failure.id;
         if replay(Some(folder.path()), id, older_build, context)?.value.outcome == ReplayOutcome::Reproduced {
             writer.note(&Note::new("triage", format!("The older build shows the finding {id} too")))?;
@@ -36,7 +44,7 @@ pub fn triage(
     Ok(OperationResult { found_fault, ..summarize(run, outputs, error) })
 }
 
-/// A finding that no replay has shown cannot be looked for on another build, so nothing says that it is new.
+/// Steps that have never shown their failure, or only with the run's data, miss it on any build. That says nothing.
 fn is_new(finding: &Finding) -> bool {
-    !finding.known && finding.reproduced > 0
+    !finding.known && finding.reproduced > 0 && !finding.needs_data
 }

@@ -7,7 +7,7 @@ use statewalk_drivers::web::is_loopback;
 use statewalk_engine::{App, Session, SessionMode, Settings};
 use url::Url;
 
-use super::hooks::server_reset;
+use super::hooks::{is_listening, server_reset};
 use super::launch::{StartedServers, native_app, web_app};
 use super::{Target, mobile};
 use crate::files::run::RunMetadata;
@@ -101,6 +101,12 @@ impl AppUnderTest {
             context.notify(format!("using the command: {}", hidden(line)));
         }
         Ok(Self::new(target, options))
+    }
+
+    /// Whether it has a `start` command that would not be run, since something listens at its address.
+    pub fn is_served_already(&self) -> bool {
+        let listens = |url: &str| Url::parse(url).is_ok_and(|url| is_listening(&url));
+        self.options.start.is_some() && matches!(&self.target, Target::Url(url) if listens(url))
     }
 
     /// Starts the app. The settings hold what follows from its options.

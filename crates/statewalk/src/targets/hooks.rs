@@ -79,13 +79,14 @@ impl HookProcess {
     }
 }
 
+pub fn is_listening(url: &Url) -> bool {
+    let addresses = url.socket_addrs(|| None).unwrap_or_default();
+    addresses.iter().any(|address| TcpStream::connect_timeout(address, Duration::from_secs(1)).is_ok())
+}
+
 /// Starts a server and waits for it to listen. One that is already listening is used as it is.
 pub fn start_server(line: &str, url: &Url, cancel: &Cancel) -> Result<Option<HookProcess>> {
-    let listens = || {
-        let addresses = url.socket_addrs(|| None).unwrap_or_default();
-        addresses.iter().any(|address| TcpStream::connect_timeout(address, Duration::from_secs(1)).is_ok())
-    };
-    if listens() {
+    if is_listening(url) {
         return Ok(None);
     } else if secrets::is_incomplete(line) {
         return Err(usage!(
@@ -94,7 +95,7 @@ pub fn start_server(line: &str, url: &Url, cancel: &Cancel) -> Result<Option<Hoo
     }
     let started = HookProcess::spawn(line)
         .map_err(|error| error.to_string())
-        .and_then(|mut hook| hook.wait(cancel, LIMIT, |_| listens()).map(|()| hook));
+        .and_then(|mut hook| hook.wait(cancel, LIMIT, |_| is_listening(url)).map(|()| hook));
     started.map(Some).map_err(|reason| environment!("the start command did not serve {url}: {reason}"))
 }
 

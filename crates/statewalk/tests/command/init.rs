@@ -101,6 +101,17 @@ fn projects_get_a_workflow_at_the_top_of_their_repository_and_a_skill_and_no_fil
     assert_eq!(own.map(|file| workspace.read(file)), ["# Mine"; 3]);
 }
 
+#[test]
+fn the_workflow_for_a_folder_of_pages_names_that_folder_in_each_checkout() {
+    let workspace = TestWorkspace::new();
+    workspace.write("my site/index.html", "");
+    workspace.run(&["init", "my site", "--ci", "--json"]).json(0);
+    assert_eq!(
+        workspace.read(".github/workflows/statewalk.yml").matches(" --target './my site' ").count(),
+        3
+    );
+}
+
 #[cfg(unix)]
 #[test]
 fn a_person_at_a_terminal_is_asked_about_the_workflow_and_the_skill() {

@@ -116,4 +116,13 @@ fn a_failure_that_only_the_used_server_s_memory_gives_is_never_called_fixed() {
         format!("{} {}", finding["kind"].as_str().unwrap(), replayed["outcome"].as_str().unwrap())
     });
     assert_eq!(outcomes.collect::<Vec<_>>(), ["exception reproduced", "http inconclusive"]);
+    workspace.run(&["triage", "run", "--json"]).json(0);
+}
+
+#[test]
+fn a_server_that_starts_only_once_costs_the_run_nothing() {
+    let (workspace, port) = (TestWorkspace::new(), statewalk_testkit::free_port());
+    let start = format!("mkdir started && python3 '{PAGES}/../programs/forgetful.py' {port}");
+    let said = workspace.run(&["explore", &format!("127.0.0.1:{port}"), "--steps", "12", "--start", &start]);
+    assert!(said.status == 1 && said.err.contains("not tried on a restarted server"), "{}", said.err);
 }

@@ -13,6 +13,7 @@ fn a_finding_that_the_older_build_has_too_becomes_known() {
     let app = App::serve(|request| Reply::new(200, [&*format!("{OLD}{NEW}"), OLD][request.mode]));
     assert_eq!(workspace.explored(&app.url(), "6", &[], 1)["findings"].as_array().unwrap().len(), 2);
 
+    workspace.run(&["triage", "run", "--start", "exit 1", "--json"]).json(2);
     app.set_mode(1);
     let answer = workspace.run(&["triage", "run", "--markdown", "page.md", "--json"]).json(1);
     assert_eq!(texts(&answer["findings"], "message"), ["RangeError: new", "Error: old"]);

@@ -74,6 +74,7 @@ test("the account of a server on another machine goes to no server that a call n
   const settings = `target = "${ELSEWHERE}"\n[headers]\nAuthorization = "sesame"`;
   const { refuses } = await openSession(t, { "statewalk.toml": settings });
   await refuses("explore", { target: `http://127.0.0.1:${server.address().port}/` }, /is the only target here/);
+  await refuses("explore", { target: "https://elsewhere.invalid:80/" }, /is the only target here/);
   await refuses("explore", {}, /is not on this machine/);
   assert.deepEqual(asked, []);
 });

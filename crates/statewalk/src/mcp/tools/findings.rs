@@ -6,7 +6,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use statewalk::operations::diff::diff;
-use statewalk::operations::explore::{ExploreSettings, explore};
+use statewalk::operations::explore::{ExploreSettings, StrategyName, explore};
 use statewalk::operations::guarded_app::Remembered;
 use statewalk::operations::inspect;
 use statewalk::operations::replay::{ReplayOutcome, replay};
@@ -44,12 +44,15 @@ impl Tool for Explore {
     fn run(self, workspace: &Workspace, context: &Context) -> Result<Answer> {
         let earlier = self.since.map(|name| workspace.run(Some(&name))).transpose()?;
         let remembered = earlier.as_deref().map_or(Remembered::Nothing, Remembered::Run);
+        let is_steered = earlier.is_some() || !self.focus.is_empty();
         let settings = ExploreSettings {
             app: workspace.app(self.target.as_deref(), remembered, context)?,
             out: Some(workspace.new_run()),
             time: Some(self.seconds.map_or(USUAL_TIME, |seconds| seconds.0)),
             seed: self.seed,
             focus: self.focus,
+            // No other strategy starts from an earlier run, or keeps to a focus.
+            strategy: is_steered.then_some(StrategyName::Guided),
             prior: earlier.clone(),
             baseline: earlier.clone(),
             ..ExploreSettings::default()

@@ -208,7 +208,9 @@ impl<'f> Exploration<'f> {
         if goes_on && may_restart && error.is_none() && !context.cancel.is_set() && !doubtful.is_empty() {
             let checked =
                 restart::check_on_new_server(doubtful, &self.app, &settings.session, &mut writer, context);
-            error = checked.err().filter(|_| !context.cancel.is_set());
+            if let Some(error) = checked.err().filter(|_| !context.cancel.is_set()) {
+                context.warn(format!("the findings were not tried on a restarted server: {error}"));
+            }
             run = Run::read(folder.clone())?;
         }
         let is_empty = run.screens() == 0 && run.findings().len() == 0 && self.resumed.is_none();

@@ -31,7 +31,7 @@ jobs:
         continue-on-error: true
         run: |
           INSTALL
-          statewalk explore --config "$SETTINGS" START --time 3m --out "$RUNNER_TEMP/base" || test $? = 1
+          statewalk explore --config "$SETTINGS" FLAGS --time 3m --out "$RUNNER_TEMP/base" || test $? = 1
 
       - name: Explore the pull request, and first what it changes
         working-directory: "head/FOLDER"
@@ -39,12 +39,19 @@ jobs:
           BASE: ${{ steps.base.outcome }}
         run: |
           INSTALL
-          if [ "$BASE" = success ]; then set -- --prior "$RUNNER_TEMP/base" --baseline "$RUNNER_TEMP/base"; fi
-          statewalk explore --config "$SETTINGS" START --time 3m --out "$RUNNER_TEMP/head" "$@" || test $? = 1
+          if [ "$BASE" = success ]; then set -- --strategy guided --prior "$RUNNER_TEMP/base" --baseline "$RUNNER_TEMP/base"; fi
+          statewalk explore --config "$SETTINGS" FLAGS --time 3m --out "$RUNNER_TEMP/head" "$@" || test $? = 1
 
       - name: Replay what is new on the base, and fail if it is not there
+        if: steps.base.outcome == 'success'
         working-directory: "base/FOLDER"
-        run: statewalk triage "$RUNNER_TEMP/head" --config "$SETTINGS" --markdown "$GITHUB_STEP_SUMMARY"
+        run: statewalk triage "$RUNNER_TEMP/head" --config "$SETTINGS" FLAGS --markdown "$GITHUB_STEP_SUMMARY"
+
+      - name: With no base to compare with, only show the findings
+        if: steps.base.outcome != 'success'
+        run: |
+          echo "::warning::The base could not be explored, so no finding counts as new."
+          cat "$RUNNER_TEMP/head/summary.md" >>"$GITHUB_STEP_SUMMARY"
 
       - uses: actions/upload-artifact@v4
         if: always()
