@@ -66,6 +66,8 @@ pub struct Transition {
     pub purpose: StepPurpose,
     pub count: u32,
     scope: StepScope,
+    /// Whether it led to another screen, on which a field was filled in.
+    opens_filled_form: bool,
 }
 
 /// What one trace line did to the model.
@@ -281,6 +283,8 @@ impl Model {
             purpose: *purpose,
             count: 0,
             scope: StepScope::of(before, action, &update.observed.snapshot),
+            opens_filled_form: before.screen != update.observed.screen
+                && screen_paths::has_entries(&update.observed.snapshot),
         };
         let key = (before.event(action, *class), update.observed.state);
         from.transitions.entry(key).or_insert_with(new).count += 1;

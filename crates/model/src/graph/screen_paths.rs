@@ -4,7 +4,7 @@
 //! offer it, so its own transitions would give the paths of the walk. The search therefore also takes a step in any state
 //! that offers its control, if the step needs no entries and has always led to one screen.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 use statewalk_ui::{Action, Gesture, Path, Role, Snapshot, Step, StepPurpose};
@@ -15,6 +15,8 @@ use crate::{ControlId, EventId, ObservedScreen, ScreenId, StateId};
 
 /// Opening an address is the last resort.
 const JUMP_COST: f64 = 20.0;
+/// A form that an earlier visit has filled in is empty after a reset, so a path that fills it in is better.
+const REMEMBERED_COST: f64 = 15.0;
 /// Of two paths of one length, the one that was walked is taken.
 const ASSUMED_COST: f64 = 1.01;
 
@@ -32,24 +34,25 @@ impl StepScope {
     pub(super) fn of(before: &ObservedScreen, action: &Action, after: &Snapshot) -> Self {
         let (snapshot, Some(target)) = (&before.snapshot, action.target) else { return Self::State };
         let (widget, control) = (&snapshot[target], before.identity(target).control);
-        let has_entries = || {
-            let mut fields = snapshot.top().filter(|(_, other)| other.role.is_field());
-            fields.any(|(_, field)| {
-                field.checked == Some(true) || (field.role != Role::Select && !field.value.is_empty())
-            })
-        };
         let only_leads =
             matches!(widget.role, Role::Link | Role::MenuItem | Role::Tab) || snapshot.in_furniture(target);
         match action.gesture {
             Gesture::Click if widget.link == after.url && widget.link != snapshot.url => Self::App(control),
             Gesture::Click | Gesture::DoubleClick | Gesture::RightClick | Gesture::Hover
-                if !widget.submits && !widget.role.is_field() && (only_leads || !has_entries()) =>
+                if !widget.submits && !widget.role.is_field() && (only_leads || !has_entries(snapshot)) =>
             {
                 Self::Screen(control)
             }
             _ => Self::State,
         }
     }
+}
+
+pub(super) fn has_entries(snapshot: &Snapshot) -> bool {
+    let mut fields = snapshot.top().filter(|(_, other)| other.role.is_field());
+    fields.any(|(_, field)| {
+        field.checked == Some(true) || (field.role != Role::Select && !field.value.is_empty())
+    })
 }
 
 pub struct ScreenPath<'m> {
@@ -76,13 +79,20 @@ impl Model {
     /// Returns the shortest path to each screen that has one.
     pub fn screen_paths(&self) -> HashMap<ScreenId, ScreenPath<'_>> {
         let general = self.general_steps();
+        let way = |step: &KnownStep<'_>| (step.from.screen, step.event, self.states[&step.to].screen);
+        let all = self.states.values().flat_map(steps_from);
+        let to_empty_forms: HashSet<_> =
+            all.filter(|step| !step.transition.opens_filled_form).map(|step| way(&step)).collect();
         let successors = |id: StateId| {
             let state = &self.states[&id];
             let walked = steps_from(state).filter_map(|step| Some((step, cost(step.transition)?, false)));
             let assumed = self.assumed_steps(state, &general).map(|step| (step, ASSUMED_COST, true));
-            let edges = walked.chain(assumed).map(|(KnownStep { transition, to, .. }, cost, is_assumed)| {
-                SearchEdge { to, cost, rank: to, label: Some((state.screen, transition, is_assumed)) }
-            });
+            let edges =
+                walked.chain(assumed).map(|(step @ KnownStep { transition, to, .. }, cost, is_assumed)| {
+                    let is_remembered = transition.opens_filled_form && to_empty_forms.contains(&way(&step));
+                    let cost = if is_remembered { cost + REMEMBERED_COST } else { cost };
+                    SearchEdge { to, cost, rank: to, label: Some((state.screen, transition, is_assumed)) }
+                });
             edges.collect()
         };
         let starts = self.starts.iter().map(|&start| SearchEdge::start(start, start));

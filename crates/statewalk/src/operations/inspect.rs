@@ -83,12 +83,7 @@ pub fn paths_to_screens(run: &Run, wanted: &str) -> Vec<Vec<String>> {
         match paths.get(id) {
             None => lines.push("  No path from the start is known.".to_owned()),
             Some(path) if path.steps.is_empty() => lines.push("  The app opens on it.".to_owned()),
-            Some(path) => {
-                lines.extend(numbered(&path.steps));
-                if path.is_assumed {
-                    lines.push("  The run took each step, but not all of them in a row.".to_owned());
-                }
-            }
+            Some(path) => lines.extend(numbered(&path.steps)),
         }
         lines
     };

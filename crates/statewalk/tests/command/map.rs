@@ -77,3 +77,21 @@ fn the_path_to_each_screen_ends_on_that_screen() {
     assert_eq!(run["screens"], 8, "{run:#}");
     assert_eq!(in_browser(&workspace, "paths.mjs", "run/report.html", &[&app.url()]), "0 1 1 2 2 3 3 3");
 }
+
+#[test]
+fn a_path_fills_in_a_form_that_the_app_has_at_times_remembered() {
+    let workspace = TestWorkspace::new();
+    workspace.write("shop/index.html", "<h1>Shop</h1><a href=/address/>Order</a>");
+    workspace.write("shop/thanks/index.html", "<h1>Thanks</h1><a href=/>Start again</a>");
+    workspace.write(
+        "shop/address/index.html",
+        "<h1>Address</h1><form action=/thanks/ onsubmit='sessionStorage.town = town.value'>\
+         <label>Town <input id=town required></label><button>Continue</button></form>\
+         <script>town.value = sessionStorage.town ?? ''</script>",
+    );
+    // This walk also sends the form as it was remembered.
+    workspace.explored("shop", "150", &["--strategy", "random", "--seed", "2", "--accessibility", "off"], 0);
+    let run = statewalk::Run::open(workspace.path("run")).unwrap();
+    let path = statewalk::operations::inspect::paths_to_screens(&run, "Thanks").concat();
+    assert!(path.len() == 4 && path[2].contains("into the \"Town\" field"), "{path:#?}");
+}

@@ -15,6 +15,7 @@ use super::Tool;
 use crate::mcp::answer::Answer;
 use crate::mcp::workspace::Workspace;
 
+const NOT_REPLAYED: &str = "These come from the model, and were not replayed. check_property with EF screen(...) gives steps that the app has taken.";
 const LIVE_TIME: Duration = Duration::from_secs(40);
 
 /// Say how a user reaches a screen, in the fewest steps that a run has found. With no screen, list them all.
@@ -43,7 +44,8 @@ impl Tool for PathToScreen {
                 "The steps to {}, from the start page after signing in:",
                 count(paths.len(), "screen")
             ))
-            .data(paths.concat()),
+            .data(paths.concat())
+            .advice(Some(NOT_REPLAYED)),
         })
     }
 }
