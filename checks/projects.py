@@ -3,7 +3,7 @@
 
 The base of each project has one bug. A pull request that leaves it alone must pass, even if the base's run has missed
 it, and one that adds a bug must fail. The workflow's shell steps are run as written, but for a shorter time and with
-statewalk already installed. It needs actionlint, and for `rails` that command.
+statewalk already installed. It needs actionlint, and for Rails its gems.
 """
 import json
 import os
@@ -64,9 +64,28 @@ def django(folder: Path) -> str:
 
 
 def rails(folder: Path) -> str:
-    prepare("rails new . --name desk --minimal --skip-git --skip-test --skip-sprockets --skip-listen", folder)
-    write(folder, {"public/index.html": f"<!doctype html><title>Desk</title>{BUTTONS}"})
-    return "public/index.html"
+    """Its Gemfile names no source, so the gems of the system are used."""
+    application = """require "bundler/setup"
+        require "rails"
+        require "action_controller/railtie"
+        require "active_record/railtie"
+        class Desk < Rails::Application
+          config.eager_load = false
+          routes.append { root to: "desk#show" }
+        end"""
+    write(folder, {
+        "Gemfile": "".join(f'gem "{name}"\n' for name in ("railties", "activerecord", "sqlite3", "puma")),
+        "bin/rails": '#!/usr/bin/env ruby\nAPP_PATH = File.expand_path("../config/application", __dir__)\nrequire "bundler/setup"\nrequire "rails/commands"',
+        "Rakefile": 'require_relative "config/application"\nRails.application.load_tasks',
+        "config.ru": 'require_relative "config/environment"\nrun Rails.application',
+        "config/application.rb": application,
+        "config/environment.rb": 'require_relative "application"\nRails.application.initialize!',
+        "config/database.yml": "{ development: { adapter: sqlite3, database: db/desk.sqlite3 } }",
+        "app/controllers/desk_controller.rb": "class DeskController < ActionController::Base\n  def show; end\nend",
+        "app/views/desk/show.html.erb": f"<!doctype html><title>Desk</title>{BUTTONS}",
+    })
+    (folder / "bin/rails").chmod(0o755)
+    return "app/views/desk/show.html.erb"
 
 
 def steps_of(workflow: str) -> list[tuple[str, str]]:
@@ -102,4 +121,4 @@ def project_case(make: Callable[[Path], str], scratch: Path) -> str:
 
 if __name__ == "__main__":
     PROJECTS = {"vite": vite, "next": next_js, "django": django, "rails": rails}
-    sys.exit(score([(name, partial(project_case, PROJECTS[name])) for name in sys.argv[1:] or ["vite", "next", "django"]]))
+    sys.exit(score([(name, partial(project_case, PROJECTS[name])) for name in sys.argv[1:] or PROJECTS]))

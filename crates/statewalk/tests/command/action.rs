@@ -2,8 +2,6 @@
 
 use std::process::Command;
 
-use statewalk_testkit::StaticSite;
-
 use crate::program::{ProgramOutput, ROOT, TestWorkspace, in_project, page};
 
 #[test]
@@ -72,7 +70,7 @@ fn the_action_takes_its_program_from_a_release_whose_checksum_fits() {
             .unwrap()
             .success()
     );
-    let site = StaticSite::serve(workspace.path("site"));
+    let site = statewalk_testkit::StaticSite::serve(workspace.path("site"));
     let install = |folder: &str| {
         let mut step = Command::new(format!("{ROOT}/.github/install.sh"));
         step.env_clear().envs([("PATH", "/usr/bin:/bin"), ("RUNNER_OS", "Linux"), ("RUNNER_ARCH", "ARM64")]);

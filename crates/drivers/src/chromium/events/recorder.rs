@@ -152,3 +152,20 @@ impl RecordedAction {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn going_forward_is_not_stored_as_going_back() {
+        let (mut recorder, start) = (ActionRecorder::default(), Url::parse("http://app.test/").unwrap());
+        recorder.address = "http://app.test/second".to_owned();
+        for url in ["http://app.test/first", "http://app.test/second", "http://app.test/first"] {
+            recorder.on_navigation("historyDifferentDocument", url, false, &start);
+            recorder.address = url.to_owned();
+        }
+        let gestures: Vec<_> = recorder.actions.into_iter().map(|done| done.action.gesture).collect();
+        assert_eq!(gestures, [Gesture::Back, Gesture::Open { address: "/second".to_owned() }, Gesture::Back]);
+    }
+}
