@@ -94,14 +94,18 @@ impl ScriptCoverage {
     }
 
     /// Joins the blocks of the functions, each of which begins with the whole function. V8 leaves out what lies in an
-    /// `async` function that has only gone on, so the functions that it has listed before are added as not called.
+    /// `async` function that has only gone on, so the functions that it has listed there before are added as not called.
     fn with_uncalled(&mut self, functions: Vec<Vec<CodeBlock>>) -> Vec<CodeBlock> {
-        let wholes = functions.iter().filter_map(|blocks| blocks.first());
-        let listed: BTreeSet<_> = wholes.map(|whole| (whole.start_offset, whole.end_offset)).collect();
-        let uncalled = self.functions.difference(&listed);
+        let extent =
+            |blocks: &Vec<CodeBlock>| blocks.first().map(|whole| (whole.start_offset, whole.end_offset));
+        let listed: BTreeSet<_> = functions.iter().filter_map(extent).collect();
+        let has_gone_on = |blocks: &&Vec<CodeBlock>| blocks.len() > 1 && blocks[0].count == 0;
+        let resumed = functions.iter().filter(has_gone_on).filter_map(extent);
+        let inner = resumed.flat_map(|(start, end)| self.functions.range((start, 0)..(end.max(start), 0)));
+        let uncalled = inner.filter(|known| !listed.contains(known));
         let uncalled =
             uncalled.map(|&(start_offset, end_offset)| CodeBlock { start_offset, end_offset, count: 0 });
-        let blocks = uncalled.chain(functions.into_iter().flatten()).collect();
+        let blocks = uncalled.chain(functions.iter().flatten().copied()).collect();
         self.functions.extend(listed);
         blocks
     }

@@ -12,23 +12,16 @@ use crate::{items, text};
 
 /// A page that fails in a loop says nothing new after this many times in one step.
 const MOST_PER_STEP: usize = 20;
-const MOST_COPIES: usize = 5;
 const MOST_FRAMES: usize = 12;
 const LONGEST_MESSAGE: usize = 1000;
 
-/// Signals wait here with their exception's id, since a rejection may yet be handled.
+/// Each signal waits here with the ids of the exceptions that gave it, since a rejection may yet be handled.
 #[derive(Default)]
-pub struct ConsoleLog(Vec<(Option<i64>, Signal)>);
+pub struct ConsoleLog(Vec<(Vec<i64>, Signal)>);
 
 impl ConsoleLog {
-    pub fn take(&mut self) -> impl Iterator<Item = Signal> + use<> {
-        let mut distinct = Vec::new();
-        for (_, signal) in self.0.drain(..) {
-            if !distinct.contains(&signal) {
-                distinct.push(signal);
-            }
-        }
-        distinct.into_iter()
+    pub fn take(&mut self) -> impl Iterator<Item = Signal> {
+        self.0.drain(..).map(|(_, signal)| signal)
     }
 
     /// Returns the signal of a blocked write, which the page reports through the console too.
@@ -55,7 +48,8 @@ impl ConsoleLog {
             _ if is_foreign => return None,
             "exceptionThrown" if !is_of_page_script(details) => exception(details),
             "exceptionRevoked" => {
-                self.0.retain(|(other, _)| *other != id);
+                self.0.retain(|(ids, _)| id.is_none_or(|id| ids[..] != [id]));
+                self.0.iter_mut().for_each(|(ids, _)| ids.retain(|other| Some(*other) != id));
                 return None;
             }
             "consoleAPICalled" if params["type"] == "error" || params["type"] == "assert" => {
@@ -73,12 +67,10 @@ impl ConsoleLog {
             }
             signal => signal,
         };
-        // Of two equal rejections, only one may be handled later.
-        let most_copies = if id.is_some() { MOST_COPIES } else { 1 };
-        let of_its_kind = self.0.iter().filter(|(other, _)| other.is_some() == id.is_some());
-        let copies = of_its_kind.clone().filter(|(_, other)| *other == signal).count();
-        if copies < most_copies && of_its_kind.count() < MOST_PER_STEP * most_copies {
-            self.0.push((id, signal));
+        if let Some((ids, _)) = self.0.iter_mut().find(|(_, other)| *other == signal) {
+            ids.extend(id);
+        } else if self.0.iter().filter(|(ids, _)| ids.is_empty() == id.is_none()).count() < MOST_PER_STEP {
+            self.0.push((Vec::from_iter(id), signal));
         }
         None
     }

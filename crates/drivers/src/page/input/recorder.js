@@ -4,7 +4,7 @@
 // before the page has reacted to it.
 
 import { parentOf, safe } from "../core/dom.js";
-import { encode, listen, native } from "../core/natives.js";
+import { encode, intercept, listen, native } from "../core/natives.js";
 import { CAN } from "../core/widgets.js";
 import { optionName } from "../snapshot/roles.js";
 import { latest, readParts } from "../snapshot/snapshot.js";
@@ -100,25 +100,19 @@ function watchAround(element) {
   // `change` does not leave a shadow root.
   if (root instanceof ShadowRoot && !watched.has(root)) onGesture("change", onChange, root);
   if (!watched.has(history)) {
-    for (const name of ["back", "forward", "go"]) announceTraversal(History.prototype, name);
-    for (const name of ["back", "forward", "traverseTo"]) announceTraversal(Reflect.get(window, "Navigation")?.prototype, name);
+    for (const name of ["back", "forward", "go"]) intercept(History.prototype, name, announceTraversal);
+    for (const name of ["back", "forward", "traverseTo"]) intercept(Reflect.get(window, "Navigation")?.prototype, name, announceTraversal);
   }
   watched.add(root).add(history);
 }
 
 /**
  * The browser tells of the page's own step through its history just as it does of the person's.
- * @param {Record<string, any> | undefined} owner
- * @param {string} name
+ * @type {(traverse: Function, self: unknown, args: unknown[]) => unknown}
  */
-function announceTraversal(owner, name) {
-  if (!owner) return;
-  owner[name] = new Proxy(owner[name], {
-    apply(traverse, self, given) {
-      Reflect.get(window, "__statewalkReport")?.("traversal");
-      return Reflect.apply(traverse, self, given);
-    },
-  });
+function announceTraversal(traverse, self, args) {
+  Reflect.get(window, "__statewalkReport")?.("traversal");
+  return native.apply(traverse, self, args);
 }
 
 for (const type of ["pointerdown", "keydown", "input"]) onGesture(type, (_, element) => watchAround(element));
